@@ -1,0 +1,28 @@
+"""Errors whose message is written for the user, and is shown without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LpcError(Exception):
+    """The command could not do its work."""
+
+    exit_status = 1
+
+
+class UsageError(LpcError):
+    """The call or its settings are wrong."""
+
+    exit_status = 2
+
+
+class SourceError(LpcError):
+    """One source cannot be read. The others go on."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
+    """The error for a misspelt name, with the nearest right one."""
+    choices = sorted(known)
+    nearest = get_close_matches(name, choices, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from: {', '.join(choices)}"
+    return UsageError(f"unknown {what} {name!r}; {hint}")

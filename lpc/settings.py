@@ -1,0 +1,193 @@
+"""Settings: defaults, then a preset, then a TOML file, then flags. A model's own sit beside it."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+)
+
+from lpc.errors import UsageError, unknown
+from lpc.storage.location import Location, PathLike
+
+STAGES = ("ingest", "train", "commentate")
+
+Values = dict[str, Any]
+# On the command line a list is typed as 32,64,64.
+NumberList = Annotated[
+    list[PositiveInt],
+    BeforeValidator(
+        lambda given: given.strip("[]").split(",") if isinstance(given, str) else given
+    ),
+]
+
+
+def _installed(decoder: str) -> str:
+    if decoder == "decord" and find_spec("decord") is None:
+        raise ValueError("decord is not installed; install lpc with its `decord` extra")
+    return decoder
+
+
+Decoder = Annotated[Literal["pyav", "decord"], AfterValidator(_installed)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    stage: ClassVar[str]
+    presets: ClassVar[dict[str, Values]] = {}
+    # Settings that change how the work is done but not what comes of it.
+    incidental: ClassVar[set[str]] = set()
+
+    def essentials(self) -> Values:
+        return self.model_dump(mode="json", exclude=self.incidental)
+
+
+class SamplingSettings(Settings):
+    fps: float = Field(1.0, gt=0, le=120)
+    """Frames to sample for each second of video."""
+    sampling: Literal["cheapest", "exact"] = "cheapest"
+    """Take the frame of each interval that is cheapest to decode, or the one on an exact grid."""
+    decoder: Decoder = "pyav"
+    """The video decoder. decord is an extra, and cannot open AV1."""
+    frame_size: int = Field(256, ge=16, le=2160)
+    """The shorter side of a stored frame, in pixels. Smaller frames are not enlarged."""
+
+
+class IngestSettings(SamplingSettings):
+    stage = "ingest"
+    presets: ClassVar[dict[str, Values]] = {
+        "paper": {
+            "sampling": "exact",
+            "text_encoder": "sentence-transformers/distiluse-base-multilingual-cased-v1",
+        }
+    }
+    incidental: ClassVar[set[str]] = {"decoder"}
+
+    image_encoder: str = "microsoft/resnet-50"
+    """A transformers image model, by hub id or folder."""
+    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """A sentence-transformers model, by hub id or folder."""
+    precision: Literal["auto", "fp32"] = "auto"
+    """auto takes the fastest precision that stays within cosine 0.99 of fp32."""
+    language: str = "en"
+    """Which subtitles to take when a video has several."""
+
+
+class TrainSettings(Settings):
+    stage = "train"
+    incidental: ClassVar[set[str]] = {"workers", "checkpoint_seconds"}
+
+    epochs: int = Field(30, ge=1)
+    """The most passes over the training split."""
+    patience: int = Field(5, ge=0)
+    """Stop after this many epochs with no better validation loss, and keep the best. 0: never."""
+    batch_size: int = Field(32, ge=1)
+    """Examples in a step, over all workers together."""
+    learning_rate: float = Field(1e-3, gt=0)
+    """Adam's step size."""
+    mixed_precision: bool = True
+    """Compute in 16 bits where the hardware is faster at it."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Fixes the initial weights, the order of examples and dropout."""
+    workers: int | None = Field(None, ge=1)
+    """Data-parallel workers. By default one for each GPU, or one on all cores of a node."""
+    buffer_mb: float = Field(2048, gt=0)
+    """Memory for examples in each worker. A split that needs more is streamed."""
+    checkpoint_seconds: float = Field(120, ge=0)
+    """Time between checkpoints."""
+
+
+class CommentateSettings(Settings):
+    stage = "commentate"
+
+    words_per_minute: float = Field(170, ge=30, le=600)
+    """The speaking pace that sets how long a line lasts."""
+    decoder: Decoder = "pyav"
+    """The video decoder."""
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def resolve(
+    kind: type[S],
+    preset: str | None = None,
+    config: PathLike | None = None,
+    flags: Mapping[str, Any] | None = None,
+) -> S:
+    """The settings of a single command."""
+    return validate(kind, chosen_values([kind], preset, config, flags or {})[0])
+
+
+def chosen_values(
+    kinds: list[type[Settings]],
+    preset: str | None,
+    config: PathLike | None,
+    flags: Mapping[str, Any],
+) -> list[Values]:
+    """For each kind of settings, the values that the user chose. A key goes to all that know it."""
+    presets = {name for kind in kinds for name in kind.presets}
+    if preset is not None and preset not in presets:
+        raise unknown("preset", preset, presets)
+    file = read_config(config) if config is not None else {}
+    tables = {stage: file.pop(stage) for stage in STAGES if isinstance(file.get(stage), dict)}
+    chosen = [dict(kind.presets.get(preset or "", {})) for kind in kinds]
+
+    def apply(values: Mapping[str, Any], stage: str | None = None) -> None:
+        takers = [(k, c) for k, c in zip(kinds, chosen, strict=True) if stage in (None, k.stage)]
+        known = {key for kind, _ in takers for key in kind.model_fields}
+        for spelling, value in values.items():
+            key = spelling.replace("-", "_")
+            if takers and key not in known:
+                raise unknown("setting", key, known)
+            for kind, taken in takers:
+                if key in kind.model_fields:
+                    taken[key] = value
+
+    apply(file)
+    for stage, table in tables.items():
+        apply(table, stage)
+    apply(flags)
+    return chosen
+
+
+def read_config(config: PathLike) -> Values:
+    try:
+        return tomllib.loads(Location.of(config).read_text())
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read the config file {config}: {error}") from error
+
+
+def validate(kind: type[S], values: Values) -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise invalid_settings(error) from None
+
+
+def invalid_settings(error: ValidationError) -> UsageError:
+    faults = [
+        f"{fault['loc'][0]} = {fault['input']!r}: {fault['msg']}" if fault["loc"] else fault["msg"]
+        for fault in error.errors()
+    ]
+    return UsageError("wrong setting " + "; ".join(faults))
+
+
+def differences(recorded: Values, wanted: Values) -> str:
+    """Names each setting that differs. Empty when none does."""
+    return ", ".join(
+        f"{key} is {recorded.get(key)!r} there and {value!r} here"
+        for key, value in wanted.items()
+        if recorded.get(key) != value
+    )

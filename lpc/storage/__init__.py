@@ -1,0 +1,1 @@
+"""Where lpc keeps things: locations, datasets and runs."""

@@ -1,0 +1,149 @@
+"""A path that is local or on S3, with the few operations that lpc needs. Writes are atomic."""
+
+import json
+import os
+import posixpath
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import fs
+
+from lpc.errors import UsageError
+from lpc.storage.s3 import s3_filesystem
+
+PathLike = str | os.PathLike[str]
+S3 = "s3://"
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    uri: str
+
+    @classmethod
+    def of(cls, path: PathLike) -> "Location":
+        """One spelling for each place, however the user typed it."""
+        text = os.fspath(path)
+        if text.startswith(S3):
+            return cls(text.rstrip("/"))
+        if "://" in text:
+            raise UsageError(f"{text}: only local paths and s3:// are supported")
+        local = Path(text).expanduser().absolute()
+        # A linked file keeps its own name and folder, since its subtitles are beside the link.
+        real = local.parent.resolve() / local.name if local.is_file() else local.resolve()
+        return cls(real.as_posix())
+
+    def __fspath__(self) -> str:
+        return self.uri
+
+    def __str__(self) -> str:
+        return self.uri
+
+    def __truediv__(self, name: str) -> "Location":
+        return Location(posixpath.join(self.uri, name))
+
+    @property
+    def is_local(self) -> bool:
+        return not self.uri.startswith(S3)
+
+    @property
+    def filesystem(self) -> fs.FileSystem:
+        return fs.LocalFileSystem() if self.is_local else s3_filesystem()
+
+    @property
+    def path(self) -> str:
+        """The path as `filesystem` spells it."""
+        return self.uri.removeprefix(S3)
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.uri)
+
+    @property
+    def suffix(self) -> str:
+        return posixpath.splitext(self.uri)[1].lower()
+
+    @property
+    def parent(self) -> "Location":
+        return Location(posixpath.dirname(self.uri))
+
+    def info(self) -> fs.FileInfo:
+        return self.filesystem.get_file_info(self.path)
+
+    def exists(self) -> bool:
+        return bool(self.info().type != fs.FileType.NotFound)
+
+    def is_folder(self) -> bool:
+        return bool(self.info().type == fs.FileType.Directory)
+
+    def files(self, recursive: bool = False) -> dict["Location", fs.FileInfo]:
+        """The files in this folder, in order of name. None if there is no such folder."""
+        selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
+        scheme = "" if self.is_local else S3
+        found = sorted(self.filesystem.get_file_info(selector), key=lambda info: info.path)
+        return {Location(scheme + i.path): i for i in found if i.type != fs.FileType.Directory}
+
+    def open(self) -> pa.NativeFile:
+        """A seekable reader. On S3 it fetches only the ranges that are read."""
+        return self.filesystem.open_input_file(self.path)
+
+    def read_bytes(self) -> bytes:
+        with self.open() as file:
+            return bytes(file.read())
+
+    def read_text(self) -> str:
+        """UTF-8, -16 or -32. Any other encoding could only be guessed, so it is an error."""
+        data = self.read_bytes()
+        return data.decode(json.detect_encoding(data))
+
+    def read_json(self) -> Any:
+        return json.loads(self.read_bytes())
+
+    @contextmanager
+    def writing(self) -> Iterator[str]:
+        """Yields a local path to write. The file appears here whole, or not at all."""
+        folder = self.parent.path if self.is_local else tempfile.gettempdir()
+        os.makedirs(folder, exist_ok=True)
+        draft = os.path.join(folder, f".{uuid.uuid4().hex}.tmp")
+        try:
+            yield draft
+            if self.is_local:
+                os.replace(draft, self.path)
+            else:
+                fs.copy_files(draft, self.path, destination_filesystem=self.filesystem)
+        finally:
+            with suppress(FileNotFoundError):
+                os.remove(draft)
+
+    def write_bytes(self, data: bytes) -> None:
+        with self.writing() as draft:
+            Path(draft).write_bytes(data)
+
+    def write_json(self, value: Any) -> None:
+        self.write_bytes(json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n")
+
+    def move_to(self, target: "Location") -> None:
+        if target.is_local:
+            os.makedirs(target.parent.path, exist_ok=True)
+        self.filesystem.move(self.path, target.path)
+
+    def delete(self) -> None:
+        with suppress(FileNotFoundError):
+            self.filesystem.delete_file(self.path)
+
+    def delete_folder(self) -> None:
+        with suppress(FileNotFoundError):
+            self.filesystem.delete_dir(self.path)
+
+    def require_unused(self, purpose: str) -> None:
+        """lpc takes a folder for itself only if nothing in it could be overwritten."""
+        if self.exists() and (
+            not self.is_folder()
+            or any(not file.name.startswith(".") for file in self.files(recursive=True))
+        ):
+            raise UsageError(f"{self} is in use and is not {purpose}; choose a new or empty folder")

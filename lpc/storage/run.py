@@ -1,0 +1,75 @@
+"""A run folder: all that is needed to use a trained model elsewhere.
+
+`training.json` says what is being trained there. `run.json` is written last, and marks the model
+as finished.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from lpc.errors import UsageError
+from lpc.storage.location import Location, PathLike
+from lpc.storage.metadata import read_metadata, write_metadata
+
+PLAN = "training.json"
+FINISHED = "run.json"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is trained, on what. Training resumes only under an equal plan."""
+
+    model: str
+    settings: dict[str, Any]
+    dataset: str
+    data_version: str
+    ingest: dict[str, Any]
+    encoders: dict[str, dict[str, str]]
+    seen: list[str]  # ids of the sources used for training or validation
+
+
+@dataclass(frozen=True)
+class Run:
+    root: Location
+
+    @classmethod
+    def at(cls, path: PathLike) -> "Run":
+        return cls(Location.of(path))
+
+    @property
+    def weights(self) -> Location:
+        return self.root / "model.safetensors"
+
+    @property
+    def checkpoint(self) -> Location:
+        return self.root / "checkpoint.safetensors"
+
+    def started_plan(self) -> Plan | None:
+        """The plan of the last training started here, or None if the folder is free."""
+        if self.root.is_folder() and (self.root / PLAN).exists():
+            return Plan(**read_metadata(self.root / PLAN, "an lpc run"))
+        self.root.require_unused("an lpc run")
+        return None
+
+    def start(self, plan: Plan) -> None:
+        self.checkpoint.delete()
+        (self.root / "tensorboard").delete_folder()
+        write_metadata(self.root / PLAN, asdict(plan))
+
+    def is_finished(self) -> bool:
+        return (self.root / FINISHED).exists()
+
+    def unfinish(self) -> None:
+        (self.root / FINISHED).delete()
+
+    def finish(self, plan: Plan, spec: dict[str, Any], result: dict[str, Any]) -> None:
+        write_metadata(self.root / FINISHED, {**asdict(plan), "spec": spec, "result": result})
+        self.checkpoint.delete()
+
+    def read(self) -> tuple[Plan, dict[str, Any], dict[str, Any]]:
+        """The finished model's plan, its spec, and the result of its training."""
+        if not self.is_finished() and (self.root / PLAN).exists():
+            raise UsageError(f"training has not finished in {self.root}; repeat it to resume")
+        values = read_metadata(self.root / FINISHED, "an lpc run")
+        spec, result = values.pop("spec"), values.pop("result")
+        return Plan(**values), spec, result
