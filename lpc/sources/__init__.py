@@ -1,0 +1,1 @@
+"""Bytes to records: finding sources, and reading their frames and lines."""

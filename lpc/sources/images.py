@@ -1,0 +1,70 @@
+"""Folders of still images: numbered frames, or pictures captioned in `metadata.jsonl`."""
+
+import io
+import re
+
+from PIL import Image, ImageOps
+
+from lpc.errors import SourceError
+from lpc.sources.text import json_lines, parse_file
+from lpc.sources.video.container import fit
+from lpc.storage.location import Location
+
+IMAGE_SUFFIXES = frozenset([".bmp", ".jpeg", ".jpg", ".png", ".webp"])
+CAPTIONS = "metadata.jsonl"
+JPEG_QUALITY = 85
+
+
+def to_jpeg(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=JPEG_QUALITY)
+    return buffer.getvalue()
+
+
+def read_image(file: Location, shorter_side: int) -> Image.Image:
+    with Image.open(io.BytesIO(file.read_bytes())) as image:
+        upright = ImageOps.exif_transpose(image).convert("RGB")
+    return upright.resize(fit(*upright.size, shorter_side), Image.Resampling.BOX)
+
+
+def _number(file: Location) -> int | None:
+    digits = re.findall(r"\d+", file.name.rpartition(".")[0])
+    return int(digits[-1]) if digits else None
+
+
+def image_files(folder: Location, recursive: bool = False) -> list[Location]:
+    """In natural order: 2.png comes before 10.png."""
+    found = folder.files(recursive)
+    files = [f for f in found if f.suffix in IMAGE_SUFFIXES and not f.name.startswith(".")]
+    return sorted(files, key=lambda f: re.sub(r"\d+", lambda number: number[0].zfill(20), f.uri))
+
+
+def numbered_frames(folder: Location) -> list[tuple[float, Location]]:
+    """Frames as `ffmpeg -vf fps=1` writes them. Numbers give times, so gaps shift nothing."""
+    numbered: dict[int, Location] = {}
+    for file in image_files(folder, recursive=True):
+        number = _number(file)
+        if number is None:
+            raise SourceError(f"{file.name} has no frame number in its name")
+        if numbered.setdefault(number, file) != file:
+            raise SourceError(f"{file.name} and {numbered[number].name} have the same number")
+    first = 0 if 0 in numbered else 1
+    return [(float(number - first), file) for number, file in sorted(numbered.items())]
+
+
+def captioned_images(captions: Location) -> list[tuple[Location, str]]:
+    """The images that a `metadata.jsonl` lists, in its order, each with its caption."""
+
+    def parse(text: str) -> list[tuple[Location, str]]:
+        listed = []
+        for number, row in json_lines(text):
+            name, caption = row.get("file_name"), row.get("text", row.get("caption"))
+            if not isinstance(name, str) or not row.keys() & {"text", "caption"}:
+                raise SourceError(f'line {number} needs a "file_name" and a "text"')
+            if not isinstance(caption, str | None):
+                raise SourceError(f'line {number}: "text" must be one string')
+            file = captions.parent / name.strip().replace("\\", "/")
+            listed.append((file, " ".join((caption or "").split())))
+        return listed
+
+    return parse_file(captions, parse)

@@ -1,0 +1,77 @@
+"""One view of every kind of source that has pictures or speech: its lines, and its frames."""
+
+from collections.abc import Iterator
+
+from PIL import Image
+
+from lpc.errors import SourceError
+from lpc.records import Frame, Line, Source
+from lpc.settings import SamplingSettings
+from lpc.sources import images
+from lpc.sources.subtitles import read_lines
+from lpc.sources.video import sample_frames
+from lpc.sources.video.container import open_video
+from lpc.storage.location import Location
+
+Pictures = Iterator[tuple[float, Image.Image]]
+
+
+class Recording:
+    """`duration` is an estimate, and `damage` unknown, until the frames have been read."""
+
+    def __init__(self, source: Source, settings: SamplingSettings, threads: int = 1) -> None:
+        self.source = source
+        self.location = Location(source.path)
+        self.settings = settings
+        self.threads = threads
+        self.duration = 0.0
+        self.damage: str | None = None
+
+    def lines(self) -> list[Line]:
+        if self.source.subtitles is None:
+            return []
+        if self.source.kind == "images":  # each picture stands for one second
+            listed = enumerate(images.captioned_images(Location(self.source.subtitles)))
+            return [Line(index, index + 1, text) for index, (_, text) in listed if text]
+        lines = read_lines(Location(self.source.subtitles))
+        self.duration = lines[-1].end if lines else 0.0
+        return lines
+
+    def frames(self) -> Iterator[Frame]:
+        if self.source.kind != "subtitles":
+            pictures = self._video() if self.source.kind == "video" else self._stills()
+            yield from (Frame(time, images.to_jpeg(picture)) for time, picture in pictures)
+
+    def _video(self) -> Pictures:
+        with open_video(self.location) as video:
+            self.duration = video.stated_length
+            yield from sample_frames(self.location, video, self.settings, self.threads)
+            self.duration, self.damage = round(video.end, 6), video.damage
+
+    def _stills(self) -> Pictures:
+        timed = self._timed_files()
+        unreadable = []
+        self.duration = timed[-1][0] + 1 if timed else 0.0
+        for time, file in timed:
+            try:
+                yield time, images.read_image(file, self.settings.frame_size)
+            except (OSError, Image.DecompressionBombError):
+                unreadable.append(file.name)
+        if unreadable:
+            self.damage = (
+                f"{len(unreadable)} of {len(timed)} images are missing or unreadable, "
+                f"the first being {unreadable[0]}"
+            )
+        if len(unreadable) == len(timed):
+            raise SourceError(self.damage or "the folder has no images")
+
+    def _timed_files(self) -> list[tuple[float, Location]]:
+        if self.source.kind == "frames":
+            numbered = reversed(images.numbered_frames(self.location))
+            first_of_slot = {int(time * self.settings.fps): (time, f) for time, f in numbered}
+            return sorted(first_of_slot.values())
+        if self.source.subtitles is None:
+            files = images.image_files(self.location)
+        else:
+            files = [file for file, _ in images.captioned_images(Location(self.source.subtitles))]
+        return [(float(index), file) for index, file in enumerate(files)]

@@ -1,0 +1,39 @@
+"""Assigns groups of sources to train, validation and test. An assignment is never revised."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from lpc.records import Split, digest
+
+TEST_SHARE = VALIDATION_SHARE = 0.1
+
+
+def split_by_hash(group: str) -> Split:
+    position = int(digest(group), 16) / 16**16
+    if position < TEST_SHARE:
+        return "test"
+    return "validation" if position < TEST_SHARE + VALIDATION_SHARE else "train"
+
+
+def assign_splits(new: Iterable[str], settled: Mapping[str, Split]) -> dict[str, Split]:
+    """Splits for the new groups: by hash, then corrected where a small dataset would lack a part.
+
+    `settled` holds the groups that already have a split and that give examples to learn from.
+    """
+    assigned = {
+        group: split_by_hash(group) for group in sorted(set(new) - set(settled), key=digest)
+    }
+    sizes = Counter([*settled.values(), *assigned.values()])
+    total = sizes.total()
+    least: dict[Split, int] = {
+        "train": math.ceil(total / 2),
+        "test": int(total >= 2),
+        "validation": int(total >= 4),
+    }
+    for needy in least:
+        for group, split in assigned.items():
+            if sizes[needy] < least[needy] and split != needy and sizes[split] > least[split]:
+                sizes.update({split: -1, needy: 1})
+                assigned[group] = needy
+    return assigned

@@ -1,0 +1,76 @@
+"""Reads the cues of SRT and WebVTT files, with their markup and blank lines intact.
+
+pysubs2 takes any line with two timestamps for a cue's timing, which breaks on YouTube's word
+times, and it skips a malformed timing without a word. Hence this reader.
+"""
+
+import re
+from typing import NamedTuple
+
+from lpc.errors import SourceError
+
+CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,6})?"
+_TIMING = re.compile(rf"\s*({CLOCK})\s*-{{1,2}}>\s*({CLOCK})(?:\s.*)?")
+_MEANT_AS_TIMING = re.compile(r"\s*(?:-?\d+[:.,][\d:.,]+\s*-->|-->\s*\d+:\d)")
+_VTT_METADATA = re.compile(r"(?:NOTE|STYLE|REGION)\b")
+
+
+class Cue(NamedTuple):
+    start: float
+    end: float | None  # None where the format gives only starts
+    rows: list[str]
+
+
+def seconds(clock: str) -> float:
+    parts = clock.replace(",", ".").split(":")
+    return round(sum(float(part) * 60**power for power, part in enumerate(reversed(parts))), 6)
+
+
+def has_cues(text: str) -> bool:
+    return text.lstrip().startswith("WEBVTT") or any(map(_TIMING.fullmatch, text.splitlines()))
+
+
+def parse_cues(text: str) -> list[Cue]:
+    is_vtt = text.lstrip().startswith("WEBVTT")
+    timed: list[tuple[float, float, list[tuple[int, str]]]] = []
+    for number, row in enumerate(text.splitlines(), 1):
+        if timing := _TIMING.fullmatch(row):
+            start, end = seconds(timing[1]), seconds(timing[2])
+            if end < start:
+                raise SourceError(f"line {number}: the cue ends before it starts: {row.strip()!r}")
+            if timed:
+                _drop_label(timed[-1][2], is_vtt)
+            timed.append((start, end, []))
+        elif _MEANT_AS_TIMING.match(row):
+            raise SourceError(f"line {number}: cannot read the times in {row.strip()[:80]!r}")
+        elif timed:
+            timed[-1][2].append((number, row))
+    return [Cue(start, end, _text_rows(rows, is_vtt)) for start, end, rows in timed]
+
+
+def _drop_label(rows: list[tuple[int, str]], is_vtt: bool) -> None:
+    """Removes the next cue's number or name from the end of this cue's rows."""
+    if len(rows) < 2:
+        return
+    before, last = rows[-2][1], rows[-1][1].strip()
+    if (not before and last) if is_vtt else last.isdecimal():
+        rows.pop()
+
+
+def _text_rows(rows: list[tuple[int, str]], is_vtt: bool) -> list[str]:
+    kept: list[str] = []
+    after_gap = in_metadata = False
+    for index, (number, row) in enumerate(rows):
+        # A row of one space is not a gap: rolling captions use it to hold a place.
+        if not row:
+            after_gap, in_metadata = True, False
+            continue
+        if after_gap and is_vtt and _VTT_METADATA.match(row):
+            in_metadata = True
+        has_text_below = index + 1 < len(rows) and rows[index + 1][1].strip()
+        if after_gap and row.strip().isdecimal() and has_text_below:
+            raise SourceError(f"line {number}: cue {row.strip()} has no times")
+        if not in_metadata:
+            kept.append(row)
+        after_gap = False
+    return kept

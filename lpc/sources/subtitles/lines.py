@@ -1,0 +1,79 @@
+"""Cuts timed words into lines of sentence size, and finds the line being spoken at a time."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from lpc.records import Line
+from lpc.sources.subtitles.words import Word
+
+PAUSE_SECONDS = 0.8
+# A sentence that its punctuation marks may run longer than a stretch of bare words.
+MAX_WORDS, MAX_SENTENCE_WORDS = 16, 30
+MIN_WORDS = 4
+MIN_SECONDS = 0.001
+
+_SENTENCE_END = re.compile(r"[.!?…\u3002\uff01\uff1f][\"'\u201d\u2019)]*$")
+_ABBREVIATION = re.compile(r"(?:mrs?|ms|dr|st|vs|lvl|e\.g|i\.e)\.", re.I)
+_CLAUSE_STARTS = frozenset(["and", "but", "so", "because", "okay", "oh", "now", "then", "alright"])
+
+
+def cut_lines(words: list[Word]) -> list[Line]:
+    lines: list[Line] = []
+    for sentence in _sentences(words):
+        limit = MAX_SENTENCE_WORDS if _ends_sentence(sentence[-1]) else MAX_WORDS
+        for piece in _pieces(sentence, limit):
+            start = max(piece[0].start, lines[-1].end if lines else 0.0)
+            end = max(piece[-1].end, round(start + MIN_SECONDS, 3))
+            lines.append(Line(start, end, " ".join(word.text for word in piece)))
+    return lines
+
+
+def line_at(lines: list[Line], time: float) -> int | None:
+    index = bisect_right(lines, time, key=lambda line: line.start) - 1
+    return index if index >= 0 and time < lines[index].end else None
+
+
+def _ends_sentence(word: Word) -> bool:
+    return bool(_SENTENCE_END.search(word.text)) and not _ABBREVIATION.fullmatch(word.text)
+
+
+def _sentences(words: list[Word]) -> Iterator[list[Word]]:
+    # Subtitles that capitalise every cue and punctuate none mark their sentences that way.
+    openers = [word.text for word in words if word.opens_cue]
+    cues_are_sentences = not any(map(_ends_sentence, words)) and not any(
+        text[0].islower() for text in openers
+    )
+    sentence: list[Word] = []
+    for word in words:
+        if sentence and (
+            _ends_sentence(sentence[-1])
+            or word.start - sentence[-1].end >= PAUSE_SECONDS
+            or (word.opens_cue and cues_are_sentences)
+        ):
+            yield sentence
+            sentence = []
+        sentence.append(word)
+    if sentence:
+        yield sentence
+
+
+def _pieces(words: list[Word], limit: int) -> Iterator[list[Word]]:
+    start = 0
+    while len(words) - start > limit:
+        places = range(start + MIN_WORDS, min(start + limit, len(words) - MIN_WORDS) + 1)
+        cut = max(places, key=lambda place: (_break_strength(words, place), place))
+        yield words[start:cut]
+        start = cut
+    yield words[start:]
+
+
+def _break_strength(words: list[Word], place: int) -> float:
+    """How natural a cut before this word is, in seconds of pause."""
+    before, after = words[place - 1], words[place]
+    return (
+        round(after.start - before.end, 2)
+        + 0.5 * before.text.endswith((",", ";", ":"))
+        + 0.2 * (after.text.lower() in _CLAUSE_STARTS)
+        + 0.15 * after.opens_cue
+    )

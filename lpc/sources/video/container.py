@@ -1,0 +1,98 @@
+"""Opens a video, finds its main stream, and reads its packets on the clock that a player uses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from lpc.errors import SourceError
+from lpc.storage.location import Location
+
+READ_SIZE = 1 << 20
+# Formats that state their length. The rest only estimate it from the bit rate.
+STATES_LENGTH = ("mov", "matroska", "avi", "flv")
+CUT_OFF_SECONDS = 1.0
+
+
+class Video:
+    def __init__(self, container: InputContainer) -> None:
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.disposition & Disposition.attached_pic:
+            raise SourceError("it has no video stream; was only the audio downloaded?")
+        if stream.codec_context is None:
+            raise SourceError("there is no decoder for its video codec; convert it to H.264")
+        self.container = container
+        self.stream = stream
+        self.origin = (container.start_time or 0) / av.time_base
+        self.stated_length = (container.duration or 0) / av.time_base
+        self.tick = float(stream.time_base or 0)
+        self.frame_length = float(1 / (stream.guessed_rate or Fraction(25)))
+        self.end = 0.0  # of the frames read so far
+        self.damage: str | None = None
+
+    def seconds(self, timestamp: int) -> float:
+        return round(timestamp * self.tick - self.origin, 6)
+
+    def note_damage(self, cause: str) -> None:
+        self.damage = self.damage or cause
+
+    def stored_size(self, shorter_side: int) -> tuple[int, int]:
+        """Width and height with square pixels, before any rotation."""
+        context = self.stream.codec_context
+        width = context.width * float(self.stream.sample_aspect_ratio or 1)
+        return fit(width, context.height, shorter_side)
+
+    def packets(self) -> Iterator[av.Packet]:  # type: ignore[type-arg]
+        """The main stream's packets. Ends quietly at damage, and notes it."""
+        reached = 0.0  # by any stream: the sound may outlast the picture
+        try:
+            for packet in self.container.demux():
+                if not packet.size:
+                    continue
+                stamp = packet.dts if packet.pts is None else packet.pts
+                base = packet.time_base
+                end = ((stamp or 0) + (packet.duration or 0)) * base.numerator / base.denominator
+                reached = max(reached, end, end - self.origin)
+                if packet.stream_index == self.stream.index:
+                    end += 0 if packet.duration else self.frame_length
+                    self.end = max(self.end, end - self.origin)
+                    yield packet
+        except av.FFmpegError as error:
+            self.note_damage(f"it cannot be read past {self.end:.1f} s ({error.strerror})")
+        states_length = self.container.format.name.startswith(STATES_LENGTH)
+        if states_length and self.stated_length - reached > CUT_OFF_SECONDS:
+            self.damage = (
+                f"it is cut off at {self.end:.1f} s of {self.stated_length:.1f} s; "
+                "download it again"
+            )
+
+
+def fit(width: float, height: float, shorter_side: int) -> tuple[int, int]:
+    scale = min(1.0, shorter_side / max(1, min(width, height)))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+@contextmanager
+def open_video(file: Location) -> Iterator[Video]:
+    with file.open() as stream:
+        if stream.size() == 0:
+            raise SourceError("the file is empty; download it again")
+        try:
+            # With no protocols allowed, a playlist named like a video cannot fetch anything.
+            container = av.open(
+                stream,
+                "r",
+                buffer_size=READ_SIZE,
+                container_options={"protocol_whitelist": "none"},
+                metadata_errors="replace",
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise SourceError(
+                "it is not a video, or it is cut off before its index; download it again "
+                f"({error.strerror or error})"
+            ) from error
+        with container:
+            yield Video(container)

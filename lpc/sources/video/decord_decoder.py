@@ -1,0 +1,38 @@
+"""decord as the decoder: the reference for tests and benchmarks, and slower than the default."""
+
+from collections.abc import Iterator
+
+from PIL import Image
+
+from lpc.errors import SourceError
+from lpc.sources.video.container import Video
+from lpc.sources.video.selection import Sampler
+from lpc.storage.location import Location
+
+
+def sample(
+    file: Location, video: Video, sampler: Sampler, shorter_side: int, threads: int
+) -> Iterator[tuple[float, Image.Image]]:
+    import decord
+
+    # decord reports neither the player's clock nor a cut-off file, so the headers supply both.
+    packets = (packet for packet in video.packets() if not packet.is_discard)
+    times = sorted(video.seconds((p.dts or 0) if p.pts is None else p.pts) for p in packets)
+    indices = range(len(times))
+    # The last index written to a slot stays: its last frame on a grid, otherwise its first.
+    chosen = {sampler.slot(times[i]): i for i in (indices if sampler.exact else reversed(indices))}
+    context = video.stream.codec_context
+    try:
+        with file.open() as stream:
+            # Given anything but a local path, decord holds the whole file in memory.
+            reader = decord.VideoReader(file.path if file.is_local else stream, num_threads=threads)
+        for index in sorted(i for i in chosen.values() if i < len(reader) and times[i] >= 0):
+            image = Image.fromarray(reader[index].asnumpy())
+            width, height = video.stored_size(shorter_side)
+            turned = image.size != (context.width, context.height) and image.width == context.height
+            size = (height, width) if turned else (width, height)
+            yield times[index], image.resize(size, Image.Resampling.BOX)
+    except (decord.DECORDError, RuntimeError) as error:
+        raise SourceError(
+            f"decord cannot decode this {context.codec.canonical_name} video; use --decoder pyav"
+        ) from error
