@@ -1,0 +1,1 @@
+"""Pretrained image and sentence models."""

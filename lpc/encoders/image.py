@@ -1,0 +1,107 @@
+"""Embeds frames with any transformers image model, in the fastest precision that stays true."""
+
+import copy
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cosine_similarity
+
+from lpc.encoders import resnet_int8
+from lpc.encoders.hub import Pin, loading_options
+from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
+from lpc.hardware import best_device, half_precision
+from lpc.storage.tables import Vectors
+
+# Stricter than the promised 0.99, since only a few frames are checked.
+CHECK_COSINE = 0.993
+CHECK_FRAMES = 4
+# Few enough that the activations stay in a core's cache.
+CPU_BATCH = 2
+
+Network = Callable[[Tensor], Tensor]  # (batch, 3, side, side) -> (batch, dimensions)
+
+
+class Features(nn.Module):
+    """One vector an image, from whichever output the architecture offers."""
+
+    def __init__(self, model: Any, has_trained_pooler: bool) -> None:
+        super().__init__()
+        self.model = model
+        self.has_trained_pooler = has_trained_pooler
+
+    def forward(self, images: Tensor) -> Tensor:
+        forward = getattr(self.model, "get_image_features", self.model)
+        output = forward(pixel_values=images.to(self.model.dtype))
+        pooled = output.get("pooler_output") if self.has_trained_pooler else None
+        return (output.last_hidden_state[:, 0] if pooled is None else pooled).flatten(1).float()
+
+
+class ImageEncoder:
+    def __init__(self, encoder: Pin, precision: str = "auto", threads: int = 1) -> None:
+        from transformers import AutoModel, ImageProcessingMixin
+
+        name, options = encoder["name"], loading_options(encoder)
+        model, loading = AutoModel.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **options
+        )
+        # A classifier's checkpoint has no pooler, and transformers fills in a random one.
+        trained = not any("pooler" in key for key in loading["missing_keys"])
+        processor, _ = ImageProcessingMixin.get_image_processor_dict(name, **options)
+        self.side = _input_side(processor)
+        self.device = device = best_device()
+        self.mean, self.std = (
+            255 * torch.tensor(processor.get(key, 0.5), device=device).view(-1, 1, 1)
+            for key in ("image_mean", "image_std")
+        )
+        # One small batch a thread scales better than many threads on one batch.
+        self.pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+        exact = Features(model, trained).eval().requires_grad_(False).to(device)
+        self.precision, self.network = "fp32", exact
+        if precision == "auto":
+            self.precision, self.network = self._fastest(exact)
+
+    def __call__(self, jpegs: list[bytes]) -> Vectors:
+        pixels = np.stack(list(self.pool.map(partial(to_pixels, side=self.side), jpegs)))
+        return np.asarray(self._run(self.network, pixels).cpu())
+
+    def _inputs(self, pixels: Pixels) -> Tensor:
+        # Permuting leaves the memory channels-last, which is what convolutions want.
+        images = torch.tensor(pixels).to(self.device).permute(0, 3, 1, 2)
+        return (images - self.mean).div_(self.std)
+
+    def _run(self, network: Network, pixels: Pixels) -> Tensor:
+        def forward(batch: Pixels) -> Tensor:
+            return network(self._inputs(batch))
+
+        if self.device.type == "cuda":
+            return forward(pixels)
+        batches = np.split(pixels, range(CPU_BATCH, len(pixels), CPU_BATCH))
+        return torch.cat(list(self.pool.map(forward, batches)))
+
+    def _fastest(self, exact: Features) -> tuple[str, Any]:
+        check, calibration = np.split(probe_frames(self.side), [CHECK_FRAMES])
+        for name, network in self._reduced(exact, calibration):
+            agreement = cosine_similarity(self._run(network, check), self._run(exact, check))
+            if agreement.min() >= CHECK_COSINE:
+                return name, network
+        return "fp32", exact
+
+    def _reduced(self, exact: Features, calibration: Pixels) -> Iterator[tuple[str, Network]]:
+        """The faster forms of the network that this hardware has, fastest first."""
+        if self.device.type == "cpu" and resnet_int8.supports(exact.model):
+            yield "int8", resnet_int8.quantise(exact.model, self._inputs(calibration), self.pool)
+        # On a GPU fp16 is as fast as bf16, and keeps three more bits.
+        dtype = torch.float16 if self.device.type == "cuda" else half_precision(self.device)
+        if dtype is not None:
+            yield "fp16" if dtype == torch.float16 else "bf16", copy.deepcopy(exact).to(dtype)
+
+
+def _input_side(processor: dict[str, Any]) -> int:
+    cropped = processor.get("do_center_crop", True) and processor.get("crop_size")
+    size = cropped or processor.get("size", 224)
+    return int(size if isinstance(size, int) else size.get("height") or size["shortest_edge"])
