@@ -1,0 +1,38 @@
+"""Scores predicted sentence vectors by where the true line ranks among other lines."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lpc.storage.tables import Vectors
+
+METRICS = ("cosine_distance", "percentile_rank", "recall_at_1", "recall_at_5")
+TIE = 1e-6
+
+
+def unit(vectors: Vectors) -> Vectors:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def retrieval_scores(
+    predicted: Vectors, true: Vectors, pool: Vectors, own: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """One row of METRICS for each prediction. `own` is the true line's place in the pool, or -1.
+
+    Ties count as they would on average if broken at random, so a constant scores exactly chance.
+    """
+    predicted = unit(predicted)
+    similarity = (predicted * unit(true)).sum(1)
+    margin = predicted @ pool.T - similarity[:, None]  # (predictions, pool)
+    in_pool = own >= 0
+    margin[in_pool, own[in_pool]] = -np.inf
+    better, tied = (margin > TIE).sum(1), (np.abs(margin) <= TIE).sum(1)
+    rivals = len(pool) - in_pool
+    percentile = np.where(rivals > 0, (better + tied / 2) / np.maximum(rivals, 1), 0.5)
+    recalls = [np.clip((k - better) / (tied + 1), 0, 1) for k in (1, 5)]
+    return np.stack([1 - similarity, percentile, *recalls], axis=1)
+
+
+def nearest(scores: Vectors, count: int) -> NDArray[np.int64]:
+    """The places of the highest scores, best first."""
+    top = np.argpartition(-scores, min(count, len(scores)) - 1)[:count]
+    return top[np.argsort(-scores[top], kind="stable")]

@@ -1,0 +1,1 @@
+"""Models that commentate from what is on screen."""

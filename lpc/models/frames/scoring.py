@@ -1,0 +1,101 @@
+"""Evaluates a frame model beside two baselines that never look at the frame."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lpc.analysis.bootstrap import cluster_totals, estimates, means
+from lpc.analysis.retrieval import METRICS, nearest, retrieval_scores, unit
+from lpc.models.frames.bank import Bank
+from lpc.progress import Update
+from lpc.records import Evaluation, SourceRow
+from lpc.storage.tables import Vectors
+
+# Ranking costs frames x pool, so the pool is capped to keep the cost linear.
+MAX_POOL = 10_000
+# Groups are the independent units, but too few of them cannot be resampled.
+ENOUGH_GROUPS = 10
+RANDOM_DRAWS = 10
+EXAMPLES, NEAREST_LINES = 24, 5
+
+
+class Pairs(NamedTuple):
+    """Some frames of one source, each with the line being spoken."""
+
+    source: SourceRow
+    times: list[float]
+    jpegs: list[bytes]
+    texts: list[str]
+    lines: list[int]
+    targets: Vectors
+
+
+def evaluate(
+    predict: Callable[[list[bytes]], Vectors],
+    batches: Iterable[Pairs],
+    total: int,
+    bank: Bank,
+    pool: Bank,
+    update: Update,
+) -> Evaluation:
+    random = np.random.default_rng(0)
+    places = {text: place for place, text in enumerate(pool.texts)}
+    mean_line = bank.vectors.mean(0, keepdims=True)
+    shown = set(np.linspace(0, total - 1, EXAMPLES).round().astype(int).tolist())
+    scores = defaultdict(list)
+    groups: dict[str, int] = {}
+    lines: dict[tuple[str, int], int] = {}
+    clusters: list[tuple[int, int]] = []
+    examples = []
+    for pairs in batches:
+        size = len(pairs.texts)
+        predicted = predict(pairs.jpegs)
+        own = np.array([places.get(text, -1) for text in pairs.texts])
+        guesses = {
+            "model": [predicted],
+            "random_line": bank.vectors[
+                random.integers(len(bank.texts), size=(RANDOM_DRAWS, size))
+            ],
+            "mean_line": [mean_line.repeat(size, 0)],
+        }
+        for name, draws in guesses.items():
+            each = [retrieval_scores(draw, pairs.targets, pool.vectors, own) for draw in draws]
+            scores[name].append(np.mean(each, axis=0))
+        examples += [
+            _example(pairs, row, predicted[row], bank)
+            for row in range(size)
+            if len(clusters) + row in shown
+        ]
+        group = groups.setdefault(pairs.source.group, len(groups))
+        keys = [(pairs.source.source_id, line) for line in pairs.lines]
+        clusters += [(group, lines.setdefault(key, len(lines))) for key in keys]
+        update(len(clusters) / total, f"{len(clusters):,} frames")
+
+    by_group = len(groups) >= ENOUGH_GROUPS
+    units = np.array(clusters)[:, 0 if by_group else 1]
+    rows = {
+        name: estimates(cluster_totals(np.concatenate(values), units), METRICS, means)
+        for name, values in scores.items()
+    }
+    return Evaluation(
+        model=rows.pop("model"),
+        baselines=rows,
+        counts={"groups": len(groups), "frames": total, "lines_ranked": len(pool.texts)},
+        method="95% intervals from resampling "
+        + ("whole videos." if by_group else "lines; they leave out how much videos differ."),
+        template="frames.html",
+        examples=examples,
+    )
+
+
+def _example(pairs: Pairs, row: int, predicted: Vectors, bank: Bank) -> dict[str, Any]:
+    similarity = bank.vectors @ unit(predicted)
+    return {
+        "source": pairs.source.name,
+        "time": pairs.times[row],
+        "jpeg": pairs.jpegs[row],
+        "spoken": pairs.texts[row],
+        "nearest": [(bank.texts[i], similarity[i]) for i in nearest(similarity, NEAREST_LINES)],
+    }

@@ -1,0 +1,1 @@
+"""The one training loop, its data and its checkpoints. None of it needs Ray."""

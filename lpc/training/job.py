@@ -1,0 +1,92 @@
+"""One training, from a dataset to a finished run folder. Ray Train runs it on each worker."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+
+from lpc.errors import LpcError, UsageError
+from lpc.models import model_class
+from lpc.models.base import tensor_bytes
+from lpc.records import SourceRow, digest
+from lpc.settings import TrainSettings, differences
+from lpc.storage.dataset import Dataset
+from lpc.storage.run import Plan, Run
+from lpc.training.feed import Feed
+from lpc.training.group import Group
+from lpc.training.loop import Loop, Report
+
+
+@dataclass(frozen=True)
+class Job:
+    model: str
+    settings: TrainSettings
+    dataset: Dataset
+    run: Run
+    train: list[SourceRow]
+    validation: list[SourceRow]
+
+    @classmethod
+    def on(cls, dataset: Dataset, run: Run, model: str, settings: TrainSettings) -> "Job":
+        kind = model_class(model)
+        usable = kind.usable(dataset)
+        train, validation = ([r for r in usable if r.split == s] for s in ("train", "validation"))
+        if not train:
+            raise LpcError(f"{model} learns from {kind.needs}, and the training split has none")
+        return cls(model, settings, dataset, run, train, validation)
+
+    @property
+    def plan(self) -> Plan:
+        sources = self.train + self.validation
+        return Plan(
+            model=self.model,
+            settings=self.settings.essentials(),
+            dataset=self.dataset.root.uri,
+            data_version=digest([(row.source_id, row.split, row.fingerprint) for row in sources]),
+            ingest=self.dataset.settings,
+            encoders=self.dataset.encoders,
+            seen=sorted(row.source_id for row in sources),
+        )
+
+    def claim_folder(self) -> bool:
+        """Readies the run folder, and says whether there is anything left to train."""
+        plan, earlier = self.plan, self.run.started_plan()
+        if earlier is not None and (self.run.is_finished() or self.run.checkpoint.exists()):
+            if changed := differences(_identity(earlier), _identity(plan)):
+                raise UsageError(f"{self.run.root} holds another run ({changed}); use a new folder")
+            if earlier == plan:
+                return not self.run.is_finished() or self.run.read()[0] != plan
+        # After the dataset has grown, the old model stays usable until the new one is done.
+        self.run.start(plan)
+        return True
+
+    def fit(self, device: torch.device, report: Callable[[Report], None] = lambda _: None) -> None:
+        kind, group = model_class(self.model), Group.current()
+        spec = kind.make_spec(self.settings, self.dataset, self.train)
+        torch.manual_seed(self.settings.seed)
+        model = kind(self.settings, spec).to(device)
+
+        def feed(sources: list[SourceRow]) -> Feed:
+            counted = [(source, kind.example_count(source)) for source in sources]
+            load = partial(model.examples, self.dataset)
+            return Feed(counted, load, self.settings, group, torch.get_num_threads())
+
+        validation = feed(self.validation) if self.validation else None
+        position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()
+        if group.rank == 0:
+            self.run.unfinish()
+            self.run.weights.write_bytes(tensor_bytes(model.state_dict()))
+            model.save_assets(self.run.root, self.dataset, self.train)
+            result = {
+                "examples": sum(map(kind.example_count, self.train)),
+                "workers": group.size,
+                "kept_epoch": position.best_epoch or position.epoch,
+                "history": position.history,
+            }
+            self.run.finish(self.plan, spec, result)
+
+
+def _identity(plan: Plan) -> dict[str, Any]:
+    return {"model": plan.model, "dataset": plan.dataset, **plan.settings}

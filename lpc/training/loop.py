@@ -1,0 +1,147 @@
+"""The training loop for every model: data-parallel, resumable at any step, stopped early."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+
+import torch
+from torch import Tensor
+from torch.nn.parallel import DistributedDataParallel
+
+from lpc.errors import LpcError
+from lpc.hardware import autocast, half_precision
+from lpc.models.base import Example, Model
+from lpc.settings import TrainSettings
+from lpc.storage.location import Location
+from lpc.training.checkpoint import Position, State
+from lpc.training.feed import Feed
+from lpc.training.group import Group
+
+REPORT_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Report:
+    share: float  # of the most epochs that training may take
+    history: list[dict[str, float]]
+
+
+class Loop:
+    def __init__(
+        self,
+        model: Model,
+        train: Feed,
+        validation: Feed | None,
+        checkpoint: Location,
+        report: Callable[[Report], None],
+    ) -> None:
+        self.model, self.train, self.validation = model, train, validation
+        self.checkpoint, self.report = checkpoint, report
+        self.settings: TrainSettings = model.settings
+        self.group = Group.current()
+        self.device = model.device
+        fp16 = self.settings.mixed_precision and half_precision(self.device) == torch.float16
+        self.state = State(
+            model,
+            torch.optim.Adam(model.parameters(), self.settings.learning_rate, fused=True),
+            torch.amp.GradScaler(self.device.type, enabled=fp16),
+        )
+        if checkpoint.exists():
+            self.state.restore(checkpoint)
+        self.parallel = (
+            DistributedDataParallel(model, gradient_as_bucket_view=True, broadcast_buffers=False)
+            if self.group.size > 1
+            else model
+        )
+        self.saved_at = self.reported_at = time.monotonic()
+
+    def fit(self) -> Position:
+        """Trains to the end, and leaves the model with its best weights."""
+        position = self.state.position
+        while position.epoch < self.settings.epochs and not self._stalled():
+            self._close_epoch(self._train_epoch(), self._validate())
+        if self.state.best:
+            self.model.load_state_dict(self.state.best)
+        return position
+
+    def _stalled(self) -> bool:
+        position = self.state.position
+        best = position.best_epoch
+        return best is not None and position.epoch - best >= self.settings.patience
+
+    def _loss(self, network: torch.nn.Module, examples: list[Example]) -> tuple[Tensor, Tensor]:
+        batch = [
+            tensor.to(self.device, non_blocking=True) for tensor in self.model.collate(examples)
+        ]
+        with autocast(self.device, self.settings.mixed_precision):
+            loss, count = network(*batch)
+        return loss, count
+
+    def _train_epoch(self) -> float:
+        position, optimizer, scaler = self.state.position, self.state.optimizer, self.state.scaler
+        # Summed on the device: reading a loss back at each step would stall a GPU.
+        totals = torch.tensor([position.loss_sum, position.loss_count], device=self.device).double()
+        self.model.train()
+        for examples in islice(self.train.shuffled(position.epoch), position.step, None):
+            step = position.epoch * self.train.steps + position.step
+            # Seeded by the step, so that a resumed training draws the same dropout.
+            _seed(self.device, hash((self.settings.seed, step, self.group.rank)) % 2**63)
+            loss, count = self._loss(self.parallel, examples)
+            batch_totals = self.group.total(torch.stack([loss.detach(), count]))
+            # The workers' gradients are averaged, and this makes that the whole batch's mean.
+            scaler.scale(loss * self.group.size / batch_totals[1]).backward()
+            scaler.step(optimizer)
+            scaler.update()
+            optimizer.zero_grad()
+            totals += batch_totals
+            position.step += 1
+            if self.group.rank == 0:
+                self._report_and_save(totals)
+        return float(totals[0] / totals[1])
+
+    def _report_and_save(self, totals: Tensor) -> None:
+        position = self.state.position
+        if time.monotonic() - self.saved_at >= self.settings.checkpoint_seconds:
+            position.loss_sum, position.loss_count = totals.tolist()
+            self.state.save(self.checkpoint)
+            self.saved_at = time.monotonic()
+        if time.monotonic() - self.reported_at >= REPORT_SECONDS:
+            epochs = position.epoch + position.step / self.train.steps
+            self.report(Report(epochs / self.settings.epochs, list(position.history)))
+            self.reported_at = time.monotonic()
+
+    @torch.no_grad()
+    def _validate(self) -> float | None:
+        if self.validation is None:
+            return None
+        self.model.eval()
+        totals = torch.zeros(2, device=self.device, dtype=torch.float64)
+        for examples in self.validation.in_order():
+            totals += torch.stack(self._loss(self.model, examples))
+        loss, count = self.group.total(totals).tolist()
+        return float(loss / count)
+
+    def _close_epoch(self, train_loss: float, validation_loss: float | None) -> None:
+        position = self.state.position
+        position.epoch += 1
+        position.step, position.loss_sum, position.loss_count = 0, 0.0, 0.0
+        if not math.isfinite(train_loss):
+            raise LpcError(f"training diverged in epoch {position.epoch}; lower the learning rate")
+        losses = {"train_loss": train_loss}
+        if validation_loss is not None:
+            losses["validation_loss"] = validation_loss
+            earlier = (epoch["validation_loss"] for epoch in position.history)
+            if self.settings.patience and validation_loss < min(earlier, default=math.inf):
+                position.best_epoch = position.epoch
+                self.state.best = {k: t.clone() for k, t in self.model.state_dict().items()}
+        position.history.append(losses)
+
+
+def _seed(device: torch.device, seed: int) -> None:
+    # `torch.manual_seed` visits every backend, which costs more than a small step.
+    if device.type == "cuda":
+        torch.cuda.manual_seed(seed)
+    else:
+        torch.default_generator.manual_seed(seed)
