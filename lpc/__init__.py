@@ -1,0 +1,34 @@
+"""lpc learns to commentate games. Each command is a function here, with the same settings."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from lpc.errors import LpcError, UsageError
+
+if TYPE_CHECKING:
+    from lpc.pipelines.commentate import commentate
+    from lpc.pipelines.demo import demo
+    from lpc.pipelines.evaluate import evaluate
+    from lpc.pipelines.ingest import ingest
+    from lpc.pipelines.run import run
+    from lpc.pipelines.status import status
+    from lpc.pipelines.train import train
+
+__all__ = [
+    "LpcError",
+    "UsageError",
+    "commentate",
+    "demo",
+    "evaluate",
+    "ingest",
+    "run",
+    "status",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use: torch and Ray take seconds, and most calls need only one or neither.
+    if name in __all__:
+        return resolve_name(f"lpc.pipelines.{name}:{name}")
+    raise AttributeError(f"module 'lpc' has no attribute {name!r}")

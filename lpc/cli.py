@@ -1,0 +1,153 @@
+"""The command line: arguments to one call, and its result to stdout and an exit status."""
+
+import json as json_format
+import os
+import sys
+from typing import Annotated, Any, Literal
+
+from cyclopts import App, CycloptsError, Parameter
+from pydantic import ValidationError
+
+import lpc
+from lpc.models import DEFAULT_MODEL, MODELS
+from lpc.settings import (
+    CommentateSettings,
+    IngestSettings,
+    Settings,
+    TrainSettings,
+    invalid_settings,
+)
+
+app = App(
+    name="lpc",
+    help="Learn to commentate games. Add --verbose to any command to see Ray's own logs.",
+    result_action="return_value",
+)
+
+Flags = Parameter(name="*", group="Settings")
+Preset = Annotated[str | None, Parameter(help="Named settings, such as `paper`.")]
+Config = Annotated[str | None, Parameter(help="A TOML file of settings. Flags override it.")]
+Model = Annotated[str, Parameter(help=f"One of: {', '.join(MODELS)}.")]
+More = Annotated[str, Parameter(help="Any other setting in docs/commands.md or docs/models.md.")]
+Unknown = Annotated[str, Parameter(show=False)]
+
+
+def typed(settings: Settings | None) -> dict[str, Any]:
+    """Only the flags that were given, so that they alone override a preset or a config file."""
+    return settings.model_dump(exclude_unset=True) if settings else {}
+
+
+@app.command(sort_key=0)
+def demo(out: str, /) -> Any:
+    """Run everything on the bundled sample, and say which files to open."""
+    return lpc.demo(out)
+
+
+@app.command(sort_key=1)
+def run(
+    source: str,
+    out: str,
+    /,
+    *,
+    model: Model = DEFAULT_MODEL,
+    preset: Preset = None,
+    config: Config = None,
+    **more: More,
+) -> Any:
+    """Ingest, train, evaluate and commentate the test split. Takes those commands' settings."""
+    return lpc.run(source, out, model=model, preset=preset, config=config, **more)
+
+
+@app.command(sort_key=2)
+def ingest(
+    source: str,
+    dataset: str,
+    /,
+    *,
+    preset: Preset = None,
+    config: Config = None,
+    settings: Annotated[IngestSettings | None, Flags] = None,
+    **more: Unknown,
+) -> Any:
+    """Read what is new or changed in a file, folder, glob or manifest into a dataset."""
+    return lpc.ingest(source, dataset, preset=preset, config=config, **typed(settings), **more)
+
+
+@app.command(sort_key=3)
+def train(
+    dataset: str,
+    run: str,
+    /,
+    *,
+    model: Model = DEFAULT_MODEL,
+    preset: Preset = None,
+    config: Config = None,
+    settings: Annotated[TrainSettings | None, Parameter(show_default=False), Flags] = None,
+    **more: More,
+) -> Any:
+    """Train a model into the folder RUN, or resume an interrupted training there."""
+    flags = {**typed(settings), **more}
+    return lpc.train(dataset, run, model=model, preset=preset, config=config, **flags)
+
+
+@app.command(sort_key=4)
+def evaluate(
+    run: str,
+    dataset: str,
+    /,
+    *,
+    split: Literal["test", "validation", "all"] = "test",
+    out: Annotated[str | None, Parameter(help="Where the report goes. [RUN/evaluation]")] = None,
+    json: Annotated[bool, Parameter(negative="", help="Print JSON, not a table.")] = False,
+) -> Any:
+    """Score a run beside its baselines, and write an HTML report."""
+    result = lpc.evaluate(run, dataset, split=split, out=out)
+    return json_format.dumps(result.as_json(), indent=2) if json else result
+
+
+@app.command(sort_key=5)
+def commentate(
+    source: str,
+    out: str,
+    /,
+    *,
+    run: Annotated[str | None, Parameter(help="The folder of a trained model.")] = None,
+    config: Config = None,
+    settings: Annotated[CommentateSettings | None, Flags] = None,
+    **more: Unknown,
+) -> Any:
+    """Write timed commentary for each source, as SRT, WebVTT and JSON Lines."""
+    return lpc.commentate(source, out, run=run, config=config, **typed(settings), **more)
+
+
+@app.command(sort_key=6)
+def status(dataset: str, /) -> Any:
+    """Say what a dataset holds, what failed and why, and what is stale."""
+    return lpc.status(dataset)
+
+
+def main(command: str | None = None) -> int:
+    """Runs the command line, or with `command` that one command's arguments."""
+    arguments = [*([command] if command else []), *sys.argv[1:]]
+    if "--verbose" in arguments:
+        arguments.remove("--verbose")
+        os.environ["LPC_VERBOSE"] = "1"
+    try:
+        result = app(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        invalid = error.__cause__ or error.__context__
+        return fail(invalid_settings(invalid) if isinstance(invalid, ValidationError) else error, 2)
+    except lpc.LpcError as error:
+        return fail(error, error.exit_status)
+    except OSError as error:
+        return fail(error, 1)
+    except KeyboardInterrupt:
+        return fail("interrupted; repeat the command to go on from here", 130)
+    if result is not None:
+        print(result)
+    return int(getattr(result, "exit_status", 0))
+
+
+def fail(message: object, exit_status: int) -> int:
+    print(f"lpc: {message}", file=sys.stderr)
+    return exit_status

@@ -1,0 +1,1 @@
+"""What people and other programs read: subtitles, reports, logs and summaries."""

@@ -1,0 +1,68 @@
+"""Writes commentary as SRT, WebVTT and JSON Lines."""
+
+import html
+import json
+import posixpath
+import re
+from collections import Counter
+from dataclasses import asdict
+
+from lpc.records import Comment, Source
+from lpc.storage.location import Location
+from lpc.storage.receipts import write_own
+
+
+def _timing(comment: Comment, mark: str) -> str:
+    def clock(seconds: float) -> str:
+        whole, milliseconds = divmod(round(seconds * 1000), 1000)
+        return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{mark}{milliseconds:03}"
+
+    return f"{clock(comment.start)} --> {clock(comment.end)}"
+
+
+def _one_row(text: str) -> str:
+    return " ".join(text.split())
+
+
+def to_srt(comments: list[Comment]) -> str:
+    # SRT has no escapes. A zero-width space stops a player from seeing a tag or a timing.
+    def inert(text: str) -> str:
+        return re.sub(r"<(?=[/a-zA-Z])|\{(?=\\)|--(?=>)", "\\g<0>\u200b", _one_row(text))
+
+    numbered = enumerate(comments, 1)
+    return "".join(f"{n}\n{_timing(c, ',')}\n{inert(c.text)}\n\n" for n, c in numbered)
+
+
+def to_vtt(comments: list[Comment]) -> str:
+    cues = (
+        f"{_timing(c, '.')}\n{html.escape(_one_row(c.text), quote=False)}\n\n" for c in comments
+    )
+    return "WEBVTT\n\n" + "".join(cues)
+
+
+def to_json_lines(comments: list[Comment]) -> str:
+    return "".join(json.dumps(asdict(comment), ensure_ascii=False) + "\n" for comment in comments)
+
+
+FORMATS = {".srt": to_srt, ".vtt": to_vtt, ".jsonl": to_json_lines}
+
+
+def output_stems(sources: list[Source]) -> dict[str, str]:
+    """Each source's stem, with as much more of its name as it takes to tell it from the others."""
+
+    def choices(source: Source) -> list[str]:
+        is_file = source.kind not in ("frames", "images")
+        bare = posixpath.splitext(source.name)[0] if is_file else source.name
+        return [posixpath.basename(bare), bare, source.name, f"{bare}-{source.id}"]
+
+    uses = Counter(name for source in sources for name in {c.lower() for c in choices(source)})
+    return {s.id: next(name for name in choices(s) if uses[name.lower()] == 1) for s in sources}
+
+
+def output_files(folder: Location, stem: str) -> list[Location]:
+    return [folder / f"{stem}{suffix}" for suffix in FORMATS]
+
+
+def write_commentary(folder: Location, stem: str, comments: list[Comment]) -> None:
+    for file, render in zip(output_files(folder, stem), FORMATS.values(), strict=True):
+        write_own(file, render(comments).encode())

@@ -1,0 +1,23 @@
+"""How numbers and names are spelt for people, in the terminal and in reports alike."""
+
+from lpc.records import Estimate
+
+LOWER_IS_BETTER = frozenset(["cosine_distance", "percentile_rank"])
+
+
+def metric_label(metric: str) -> str:
+    name = metric.replace("_at_", "@").replace("_", " ")
+    return f"{name} {'↓' if metric in LOWER_IS_BETTER else '↑'}"
+
+
+def interval(estimate: Estimate) -> str:
+    return f"{estimate.low:.3f} to {estimate.high:.3f}"
+
+
+def clock(seconds: float) -> str:
+    hours, minutes = divmod(int(seconds) // 60, 60)
+    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{int(seconds) % 60:02}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,184 @@
+"""What each command returns. `str()` of a result is the summary that the command prints."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lpc.outputs.labels import clock, counted, interval, metric_label
+from lpc.records import SPLITS, Evaluation, SourceRow
+
+LISTED_IN_SUMMARY = 10
+
+
+class Problem(NamedTuple):
+    path: str
+    cause: str
+    partial: bool = False  # the rest of the source was kept
+
+    def __str__(self) -> str:
+        return f"  {'damaged' if self.partial else 'failed'}: {self.path}: {self.cause}"
+
+
+def problems_of(rows: list[SourceRow]) -> list[Problem]:
+    return [Problem(row.path, row.error, row.status == "ok") for row in rows if row.error]
+
+
+class Result:
+    @property
+    def exit_status(self) -> int:
+        return 3 if getattr(self, "problems", None) else 0
+
+    def rows(self) -> Iterator[str]:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        # A file's name must not be able to steer the terminal.
+        escaped = ("".join(c if c.isprintable() else repr(c)[1:-1] for c in r) for r in self.rows())
+        return "\n".join(escaped)
+
+
+def _first_few(items: list[Any], rest: str) -> Iterator[str]:
+    yield from map(str, items[:LISTED_IN_SUMMARY])
+    if len(items) > LISTED_IN_SUMMARY:
+        yield f"  and {len(items) - LISTED_IN_SUMMARY:,} more{rest}"
+
+
+def _contents(rows: list[SourceRow]) -> str:
+    totals = {
+        noun: sum(getattr(row, f"{noun}s") for row in rows) for noun in ("frame", "line", "pair")
+    }
+    return ", ".join(counted(total, noun) for noun, total in totals.items() if total) or "no rows"
+
+
+@dataclass(frozen=True)
+class Ingested(Result):
+    dataset: str
+    sources: list[SourceRow]  # all that were asked for, read now or before
+    skipped: int
+    ignored: list[str]
+    seconds: float
+
+    @property
+    def problems(self) -> list[Problem]:
+        return problems_of(self.sources)
+
+    def rows(self) -> Iterator[str]:
+        failed = sum(row.status == "failed" for row in self.sources)
+        read = len(self.sources) - self.skipped - failed
+        yield (
+            f"Ingested {counted(read, 'source')} into {self.dataset} in {clock(self.seconds)} "
+            f"({self.skipped:,} already done, {failed:,} failed): {_contents(self.sources)}."
+        )
+        if silent := sum(bool(row.frames and not row.lines) for row in self.sources):
+            yield f"  {counted(silent, 'source')} with frames but no commentary"
+        yield from _first_few(self.problems, "; `lpc status` lists them")
+        if self.ignored:
+            yield f"  {counted(len(self.ignored), 'file')} ignored, such as {self.ignored[0]}"
+
+
+@dataclass(frozen=True)
+class Trained(Result):
+    run: str
+    model: str
+    examples: int
+    workers: int
+    kept_epoch: int
+    history: list[dict[str, float]]
+    seconds: float | None  # None if it had been trained already
+
+    def rows(self) -> Iterator[str]:
+        kept = self.history[self.kept_epoch - 1]
+        losses = ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in kept.items())
+        if self.seconds is None:
+            yield f"{self.model} is already trained in {self.run} ({losses})."
+        else:
+            yield (
+                f"Trained {self.model} into {self.run} in {clock(self.seconds)} on "
+                f"{counted(self.examples, 'example')}: kept epoch {self.kept_epoch} of "
+                f"{len(self.history)} ({losses})."
+            )
+
+
+@dataclass(frozen=True)
+class Evaluated(Result):
+    evaluation: Evaluation
+    report: str
+
+    def as_json(self) -> dict[str, Any]:
+        return self.evaluation.as_json()
+
+    def rows(self) -> Iterator[str]:
+        scored = self.evaluation.rows
+        table = [["", *(name.replace("_", " ") for name in scored)]]
+        for metric in self.evaluation.model:
+            cells = (row.get(metric) for row in scored.values())
+            spelt = (f"{cell.value:.3f} ({interval(cell)})" if cell else "" for cell in cells)
+            table.append([metric_label(metric), *spelt])
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+        counts = (f"{name.replace('_', ' ')}: {n:,}" for name, n in self.evaluation.counts.items())
+        yield f"{', '.join(counts).capitalize()}. {self.evaluation.method}"
+        yield f"Report: {self.report}"
+
+
+@dataclass(frozen=True)
+class Commentated(Result):
+    folder: str
+    lines: dict[str, int]  # by the stem of the files written
+    problems: list[Problem]
+
+    @property
+    def exit_status(self) -> int:
+        return super().exit_status if self.lines else 1
+
+    def rows(self) -> Iterator[str]:
+        yield (
+            f"Wrote {counted(sum(self.lines.values()), 'line')} for "
+            f"{counted(len(self.lines), 'source')} to {self.folder} (.srt, .vtt, .jsonl)."
+        )
+        yield from map(str, self.problems)
+
+
+@dataclass(frozen=True)
+class Status(Result):
+    dataset: str
+    settings: dict[str, Any]
+    encoders: dict[str, dict[str, str]]
+    sources: list[SourceRow]
+    stale: dict[str, str]  # path -> why
+
+    def rows(self) -> Iterator[str]:
+        ok = [row for row in self.sources if row.status == "ok"]
+        kinds = ", ".join(f"{n:,} {kind}" for kind, n in Counter(row.kind for row in ok).items())
+        yield f"Dataset {self.dataset}"
+        yield (
+            f"  {counted(len(ok), 'source')} ({kinds or 'none'}), "
+            f"{len(self.sources) - len(ok):,} failed, {clock(sum(r.duration for r in ok))} in all"
+        )
+        for split in SPLITS:
+            part = [row for row in ok if row.split == split]
+            yield f"  {split}: {counted(len(part), 'source')}, {_contents(part)}"
+        for role, encoder in self.encoders.items():
+            yield f"  {role} encoder: {encoder['name']} at {encoder['revision'][:12]}"
+        others = (f"{k} = {v}" for k, v in self.settings.items() if not k.endswith("_encoder"))
+        yield f"  settings: {', '.join(others)}"
+        yield from map(str, problems_of(self.sources))
+        yield from (f"  stale: {path}: {why}" for path, why in self.stale.items())
+
+
+@dataclass(frozen=True)
+class Chain(Result):
+    """The results of several stages, in order."""
+
+    stages: list[Result]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def exit_status(self) -> int:
+        return 3 if any(stage.exit_status for stage in self.stages) else 0
+
+    def rows(self) -> Iterator[str]:
+        for stage in self.stages:
+            yield from stage.rows()
+        yield from self.notes

@@ -1,0 +1,1 @@
+"""The only package that imports Ray: one file a command, and the runtime."""

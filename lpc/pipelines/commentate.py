@@ -1,0 +1,106 @@
+"""`lpc commentate`: timed commentary for each source. Many sources run as a Ray Data job."""
+
+from collections.abc import Iterator
+from pickle import dumps, loads
+from typing import Any
+
+from lpc.errors import UsageError
+from lpc.outputs.commentary import output_files, output_stems, write_commentary
+from lpc.outputs.results import Commentated, Problem
+from lpc.pipelines import runtime
+from lpc.progress import progress
+from lpc.records import Commentary, Source
+from lpc.settings import CommentateSettings, resolve
+from lpc.sources.discovery import discover
+from lpc.sources.reader import cause_of
+from lpc.storage.location import Location, PathLike
+from lpc.storage.receipts import require_replaceable
+from lpc.storage.run import Run
+
+# Below this much input, starting a cluster takes longer than the work.
+WORTH_A_CLUSTER_BYTES = 200 * 2**20
+ACTORS_PER_GPU = 8
+
+
+def commentate(
+    source: PathLike,
+    out: PathLike,
+    *,
+    run: PathLike | None = None,
+    config: PathLike | None = None,
+    **settings: Any,
+) -> Commentated:
+    """Writes `<stem>.srt`, `.vtt` and `.jsonl` for each source."""
+    chosen = resolve(CommentateSettings, None, config, settings)
+    sources = [found for found in discover(source).sources if found.kind != "subtitles"]
+    if not sources:
+        raise UsageError(f"no videos or images to commentate in {source}")
+    if run is None:
+        raise UsageError("commentating video needs a trained model: give its folder with --run")
+    return commentate_sources(sources, Location.of(out), Run.at(run), chosen)
+
+
+def commentate_sources(
+    sources: list[Source], folder: Location, run: Run, settings: CommentateSettings
+) -> Commentated:
+    run.read()
+    stems = output_stems(sources)
+    for stem in stems.values():  # before any work, so that a refusal costs nothing
+        for file in output_files(folder, stem):
+            require_replaceable(file)
+    lines, problems = {}, []
+    with progress("commentate") as update:
+        for done, (source, result) in enumerate(_results(sources, run, settings), 1):
+            if isinstance(result, str):
+                problems.append(Problem(source.path, result))
+            else:
+                write_commentary(folder, stems[source.id], result.comments)
+                lines[stems[source.id]] = len(result.comments)
+                if result.damage:
+                    problems.append(Problem(source.path, result.damage, partial=True))
+            update(done / len(sources), f"{done}/{len(sources)} sources")
+    return Commentated(folder.uri, dict(sorted(lines.items())), sorted(problems))
+
+
+class Commentator:
+    def __init__(self, run: Run, settings: CommentateSettings) -> None:
+        from lpc.models.base import load_model
+
+        self.model = load_model(run)
+        self.settings = settings
+
+    def result(self, source: Source) -> tuple[Source, Commentary | str]:
+        """The commentary, or the cause of there being none."""
+        try:
+            return source, self.model.commentate(source, self.settings)
+        except Exception as error:  # one bad source must not cost the others theirs
+            return source, cause_of(error)
+
+    def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
+        return {"item": dumps(self.result(loads(row["item"])))}
+
+
+def _results(
+    sources: list[Source], run: Run, settings: CommentateSettings
+) -> Iterator[tuple[Source, Commentary | str]]:
+    small = sum(source.size for source in sources) < WORTH_A_CLUSTER_BYTES
+    if len(sources) == 1 or (small and not runtime.has_cluster()):
+        yield from map(Commentator(run, settings).result, sources)
+        return
+    with runtime.cluster() as cluster, runtime.streaming_data():
+        import ray.data
+
+        # Decoding is most of the work, so each core gets an actor, and they share any GPUs.
+        actors = max(
+            1, min(len(sources), int(cluster.cpus), cluster.gpus * ACTORS_PER_GPU or len(sources))
+        )
+        results = runtime.one_row_each(sources).map(
+            Commentator,
+            fn_constructor_args=(run, settings),
+            compute=ray.data.ActorPoolStrategy(
+                min_size=1, max_size=actors, initial_size=actors, max_tasks_in_flight_per_actor=1
+            ),
+            num_cpus=1,
+            num_gpus=1 / ACTORS_PER_GPU if cluster.gpus else 0,
+        )
+        yield from (loads(row["item"]) for row in results.iter_rows())

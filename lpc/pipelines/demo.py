@@ -1,0 +1,23 @@
+"""`lpc demo`: the whole pipeline on the bundled sample."""
+
+from dataclasses import replace
+from importlib import resources
+
+from lpc.outputs.results import Chain, Evaluated
+from lpc.pipelines.run import run
+from lpc.storage.location import Location, PathLike
+
+
+def demo(out: PathLike) -> Chain:
+    """`run` on the bundled sample: recorded gameplay with generated captions."""
+    sample = str(resources.files("lpc") / "sample")
+    chain = run(sample, out)
+    folder = Location.of(out)
+    notes = [
+        "",
+        "The sample's captions are generated, so these scores show only that the pipeline works.",
+        "Open:",
+        *(f"  {stage.report}" for stage in chain.stages if isinstance(stage, Evaluated)),
+        f"  {folder / 'commentary'}/*.srt, over the videos of the same name in {sample}/videos",
+    ]
+    return replace(chain, notes=notes)

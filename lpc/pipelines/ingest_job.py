@@ -1,0 +1,159 @@
+"""The Ray Data job of ingest.
+
+    one row a source -> read (tasks): parts of tables -> embed (actors): staged Parquet -> receipts
+
+Only receipts reach the driver. When it has all of a source's, a task publishes the source.
+"""
+
+import math
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pickle import dumps, loads
+from typing import Any
+
+from lpc.encoders.embedder import Embedder
+from lpc.pipelines import runtime
+from lpc.progress import progress
+from lpc.records import Source, SourceRow
+from lpc.settings import IngestSettings
+from lpc.sources.planning import IngestPlan
+from lpc.sources.reader import Outcome, Part, read_source
+from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location
+from lpc.storage.tables import write_parquet
+
+# One copy of the models serves this many cores. More copies would only cost memory and start-up.
+CORES_PER_ENCODER = 4
+# Parts that may wait for each encoder. Without a bound, a fast decoder fills the object store.
+QUEUE_BYTES_PER_ENCODER = 64 * 2**20
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Staged:
+    table: str
+    file: Location
+    share: float
+
+
+def read(row: Row, settings: IngestSettings, threads: int) -> Iterator[Row]:
+    source: Source = loads(row["item"])
+    for index, item in enumerate(read_source(source, settings, threads)):
+        yield {"source_id": source.id, "index": index, "item": dumps(item)}
+
+
+class Embed:
+    def __init__(self, dataset: Dataset, job: str, threads: int) -> None:
+        self.staging = dataset.staging(job)
+        self.embedder = Embedder(dataset.encoders, dataset.settings["precision"], threads)
+
+    def __call__(self, row: Row) -> Row:
+        part = loads(row["item"])
+        if not isinstance(part, Part):
+            return row
+        rows = self.embedder(part.table, part.rows)
+        # The name is fixed, so a retried task replaces its file and adds none.
+        file = self.staging / f"{row['source_id']}-{row['index']}.part"
+        write_parquet(file, rows.schema, [rows])
+        return {**row, "item": dumps(Staged(part.table, file, part.share))}
+
+
+def publish(
+    dataset: Dataset, row: SourceRow, parts: dict[str, list[Location]], absorbed: str | None
+) -> SourceRow:
+    if absorbed and row.status == "ok":
+        dataset.remove(absorbed)
+    dataset.publish(row, parts)
+    return row
+
+
+def read_sources(plan: IngestPlan, dataset: Dataset, settings: IngestSettings) -> list[SourceRow]:
+    job = uuid.uuid4().hex
+    try:
+        with progress("ingest") as update, runtime.cluster() as cluster, runtime.streaming_data():
+            import ray
+
+            publish_task = ray.remote(num_cpus=0)(publish)
+            most_publishing = math.ceil(cluster.cpus / CORES_PER_ENCODER) or 1
+            receipts = _pipeline(plan.todo, dataset, job, settings, cluster).iter_rows()
+            publishing: list[Any] = []
+            rows: list[SourceRow] = []
+            for source, outcome, parts in _completed(receipts, plan.todo, update):
+                if len(publishing) >= most_publishing:
+                    done, publishing = ray.wait(publishing)
+                    rows += ray.get(done)
+                arguments = plan.row(source, outcome), parts, plan.absorbed.get(source.id)
+                publishing.append(publish_task.remote(dataset, *arguments))
+            return rows + ray.get(publishing)
+    finally:
+        dataset.clear_staging(job)
+
+
+def _pipeline(
+    sources: list[Source],
+    dataset: Dataset,
+    job: str,
+    settings: IngestSettings,
+    cluster: runtime.Cluster,
+) -> Any:
+    import ray.data
+
+    cpus = max(1, int(cluster.cpus))
+    threads = max(1, min(CORES_PER_ENCODER, int(cluster.cpus_per_node)))
+    if cluster.gpus:
+        # A GPU outruns many decoders, so they get every core.
+        encoders, reader_cpus, encoder_resources = cluster.gpus, 1.0, {"num_gpus": 1, "num_cpus": 0}
+    else:
+        # Which stage is slower depends on the videos. Each reserves half of every core and may
+        # use all of it, so the kernel gives the time to whichever has work.
+        encoders, reader_cpus = math.ceil(cpus / threads), 0.5
+        threads = min(threads, math.ceil(cpus / encoders))
+        encoder_resources = {"num_cpus": cpus / encoders / 2}
+    decoder_threads = max(1, min(8, int(cluster.cpus_per_node) // len(sources) // 2))
+
+    options = ray.data.DataContext.get_current().execution_options
+    queue_bytes = QUEUE_BYTES_PER_ENCODER * max(encoders, cpus // CORES_PER_ENCODER)
+    options.resource_limits = options.resource_limits.copy(object_store_memory=queue_bytes)
+    return (
+        runtime.one_row_each(sources)
+        .flat_map(read, fn_args=(settings, decoder_threads), num_cpus=reader_cpus)
+        .map(
+            Embed,
+            fn_constructor_args=(dataset, job, threads),
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
+            **encoder_resources,
+        )
+    )
+
+
+def _completed(
+    receipts: Iterable[Row], sources: list[Source], update: Any
+) -> Iterator[tuple[Source, Outcome, dict[str, list[Location]]]]:
+    """Each source as soon as its outcome and all the parts before it have arrived."""
+    waiting = {source.id: source for source in sources}
+    arrived: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+    last_index: dict[str, int] = {}
+    shares: defaultdict[str, float] = defaultdict(float)
+    total_bytes = sum(source.size for source in sources) or 1
+    done_bytes = 0.0
+    for receipt in receipts:
+        source_id, index, item = receipt["source_id"], receipt["index"], loads(receipt["item"])
+        source, items = waiting[source_id], arrived[source_id]
+        items[index] = item
+        if isinstance(item, Outcome):
+            last_index[source_id] = index
+        complete = len(items) - 1 == last_index.get(source_id)
+        gain = min(1 - shares[source_id], 1 if complete else getattr(item, "share", 0))
+        shares[source_id] += gain
+        done_bytes += gain * source.size
+        if complete:
+            *staged, outcome = (items[index] for index in sorted(items))
+            parts = defaultdict(list)
+            for part in staged:
+                parts[part.table].append(part.file)
+            del waiting[source_id], arrived[source_id], shares[source_id], last_index[source_id]
+            yield source, outcome, dict(parts)
+        update(done_bytes / total_bytes, f"{len(sources) - len(waiting)}/{len(sources)} sources")

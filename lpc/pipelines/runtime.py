@@ -1,0 +1,149 @@
+"""Joins the Ray cluster that a job was sent to, or starts a private one on this machine.
+
+Left to its defaults, a Ray head binds the machine's outward address and asks cloud metadata
+services where it is, even with usage statistics off. The private cluster does neither.
+"""
+
+import logging
+import os
+import secrets
+import site
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from pickle import dumps
+from typing import Any
+from unittest.mock import patch
+
+from lpc.errors import LpcError
+from lpc.records import Source
+
+LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
+PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # the node's address is 127.0.0.1, on Linux too
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled:",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "GLOO_SOCKET_IFNAME": LOOPBACK,
+    "NCCL_SOCKET_IFNAME": LOOPBACK,
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+
+
+@dataclass(frozen=True)
+class Cluster:
+    cpus: float
+    gpus: int
+    cpus_per_node: float  # on the largest node
+    on_loopback: bool
+
+
+def verbose() -> bool:
+    return os.environ.get("LPC_VERBOSE", "0") != "0"
+
+
+def has_cluster() -> bool:
+    """Whether there is a cluster to use, so that none would have to be started."""
+    connected = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+    return connected or os.environ.get("RAY_ADDRESS", "local") not in ("", "local")
+
+
+@contextmanager
+def cluster() -> Iterator[Cluster]:
+    """The cluster for a stage. Nested uses share the outermost one."""
+    with ExitStack() as stack:
+        if not has_cluster():
+            stack.enter_context(_private_cluster())
+        import ray
+
+        if not ray.is_initialized():
+            ray.init(**_log_options())
+            stack.callback(ray.shutdown)
+        nodes = [node for node in ray.nodes() if node["Alive"]]
+        resources = ray.cluster_resources()
+        try:
+            yield Cluster(
+                cpus=resources.get("CPU", 0),
+                gpus=int(resources.get("GPU", 0)),
+                cpus_per_node=max(node["Resources"].get("CPU", 0) for node in nodes),
+                on_loopback=all(node["NodeManagerAddress"].startswith("127.") for node in nodes),
+            )
+        except ray.exceptions.RayError as error:
+            raise _plain_cause(error) or error from None
+
+
+def _log_options() -> dict[str, Any]:
+    level = logging.INFO if verbose() else logging.ERROR
+    return {"logging_level": level, "log_to_driver": verbose()}
+
+
+@contextmanager
+def _private_cluster() -> Iterator[None]:
+    environment = {"RAY_AUTH_TOKEN": secrets.token_hex(32), **os.environ, **PRIVATE}
+    # The token stays for the life of the process, because Ray reads it only once.
+    os.environ["RAY_AUTH_TOKEN"] = environment["RAY_AUTH_TOKEN"]
+    with patch.dict(os.environ, environment), tempfile.TemporaryDirectory() as scratch_home:
+        import ray
+
+        # Ray skips its cloud probe only if it finds this file in the home folder.
+        Path(scratch_home, "ray_bootstrap_config.yaml").write_text("{}")
+        real_home = {"HOME": str(Path.home())}
+        moved_home = {"HOME": scratch_home, "PYTHONUSERBASE": site.getuserbase()}
+        # Ray read the environment on import, which may have been before it was set.
+        with patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
+            with patch.dict(os.environ, moved_home), warnings.catch_warnings(action="ignore"):
+                ray.init(
+                    address="local",
+                    include_dashboard=False,
+                    runtime_env={"env_vars": real_home},
+                    **_log_options(),
+                )
+            try:
+                yield
+            finally:
+                ray.shutdown()
+
+
+def quieten(library: str) -> None:
+    """Ray's libraries set up their own logging on import, so call this after importing one."""
+    if not verbose():
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+
+
+@contextmanager
+def streaming_data() -> Iterator[None]:
+    """Ray Data set up for few, heavy rows that must flow on as soon as they are made."""
+    from ray.data import DataContext
+
+    quieten("ray.data")
+    context = DataContext.get_current().copy()
+    context.enable_progress_bars = context.print_on_execution_start = verbose()
+    context.target_max_block_size = 1
+    with DataContext.current(context):
+        yield
+
+
+def one_row_each(sources: list[Source]) -> Any:
+    """A block for each source, largest first so that no long video runs alone at the end."""
+    import ray.data
+
+    rows = [{"item": dumps(source)} for source in sorted(sources, key=lambda s: -s.size)]
+    return ray.data.from_items(rows, override_num_blocks=len(rows))
+
+
+def _plain_cause(error: BaseException | None) -> LpcError | None:
+    """The message for the user inside an error that Ray has wrapped in a worker's traceback."""
+    import ray
+
+    while error is not None:
+        if isinstance(error, ray.exceptions.RayTaskError):
+            error = error.cause
+        elif isinstance(error, LpcError):
+            return error
+        else:
+            error = error.__cause__
+    return None

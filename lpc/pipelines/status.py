@@ -1,0 +1,19 @@
+"""`lpc status`: what a dataset holds, what failed and what is stale. Starts no cluster."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from lpc.outputs.results import Status
+from lpc.sources.discovery import staleness
+from lpc.storage.dataset import Dataset
+from lpc.storage.location import PathLike
+
+
+def status(dataset: PathLike) -> Status:
+    """Describes a dataset, and checks its sources for changes."""
+    data = Dataset.open(dataset)
+    sources = data.sources()
+    finished = [row for row in sources if row.status == "ok"]
+    with ThreadPoolExecutor(32) as pool:
+        reasons = zip(finished, pool.map(staleness, finished), strict=True)
+        stale = {row.path: reason for row, reason in reasons if reason}
+    return Status(data.root.uri, data.settings, data.encoders, sources, stale)
