@@ -25,8 +25,14 @@ def varied(image: Image.Image, chance: random.Random) -> Image.Image:
     image = ImageEnhance.Color(image).enhance(chance.uniform(0.3, 1.5))
     draw = ImageDraw.Draw(image)
     for _ in range(chance.choice([0, 0, 2, 5])):  # menus and chat
-        x, y, shade = chance.randrange(SIDE - 40), chance.randrange(SIDE - 20), chance.randrange(256)
-        draw.rectangle((x, y, x + chance.randint(20, 120), y + chance.randint(10, 80)), (shade,) * 3)
+        x, y, shade = (
+            chance.randrange(SIDE - 40),
+            chance.randrange(SIDE - 20),
+            chance.randrange(256),
+        )
+        draw.rectangle(
+            (x, y, x + chance.randint(20, 120), y + chance.randint(10, 80)), (shade,) * 3
+        )
         draw.text((x + 3, y + 2), f"Level {chance.randrange(99)}\nInventory", (255 - shade,) * 3)
     return image
 

@@ -1,7 +1,9 @@
 """Pins an encoder to one revision, so that a dataset never holds two embedding spaces."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from lpc.errors import LpcError, UsageError
 from lpc.records import digest
@@ -33,7 +35,7 @@ def pin(name: str) -> Pin:
     return {"name": name, "revision": snapshot.name}
 
 
-def loading_options(encoder: Pin) -> dict[str, str]:
+def loading_options(encoder: Pin) -> dict[str, Any]:
     """Arguments for `from_pretrained` that load exactly the pinned model."""
     from transformers.utils import logging
 
@@ -45,6 +47,19 @@ def loading_options(encoder: Pin) -> dict[str, str]:
     if _folder_revision(folder) != encoder["revision"]:
         raise LpcError(f"the encoder in {folder} has changed or gone since the dataset was made")
     return {}
+
+
+def model_file(encoder: Pin, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    file = Path(encoder["name"], name)
+    if not file.is_absolute():
+        with suppress(EntryNotFoundError):
+            file = Path(hf_hub_download(encoder["name"], name, revision=encoder["revision"]))
+    if not file.exists():
+        raise LpcError(f"{encoder['name']} has no {name}; is it the right kind of model?")
+    return file
 
 
 def _folder_revision(folder: Path) -> str:

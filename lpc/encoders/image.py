@@ -1,6 +1,7 @@
 """Embeds frames with any transformers image model, in the fastest precision that stays true."""
 
 import copy
+import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,8 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
-from lpc.encoders import resnet_int8
-from lpc.encoders.hub import Pin, loading_options
+from lpc.encoders import int8_cache, resnet_int8
+from lpc.encoders.hub import Pin, loading_options, model_file
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
 from lpc.hardware import best_device, half_precision
 from lpc.storage.tables import Vectors
@@ -21,7 +22,7 @@ from lpc.storage.tables import Vectors
 CHECK_COSINE = 0.993
 CHECK_FRAMES = 4
 # Few enough that the activations stay in a core's cache.
-CPU_BATCH = 2
+CPU_BATCH = 4
 
 Network = Callable[[Tensor], Tensor]  # (batch, 3, side, side) -> (batch, dimensions)
 
@@ -43,27 +44,25 @@ class Features(nn.Module):
 
 class ImageEncoder:
     def __init__(self, encoder: Pin, precision: str = "auto", threads: int = 1) -> None:
-        from transformers import AutoModel, ImageProcessingMixin
-
-        name, options = encoder["name"], loading_options(encoder)
-        model, loading = AutoModel.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, **options
-        )
-        # A classifier's checkpoint has no pooler, and transformers fills in a random one.
-        trained = not any("pooler" in key for key in loading["missing_keys"])
-        processor, _ = ImageProcessingMixin.get_image_processor_dict(name, **options)
-        self.side = _input_side(processor)
-        self.device = device = best_device()
-        self.mean, self.std = (
-            255 * torch.tensor(processor.get(key, 0.5), device=device).view(-1, 1, 1)
-            for key in ("image_mean", "image_std")
-        )
+        self.device = best_device()
         # One small batch a thread scales better than many threads on one batch.
         self.pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
-        exact = Features(model, trained).eval().requires_grad_(False).to(device)
-        self.precision, self.network = "fp32", exact
-        if precision == "auto":
-            self.precision, self.network = self._fastest(exact)
+        processor = json.loads(model_file(encoder, "preprocessor_config.json").read_bytes())
+        self.side = _input_side(processor)
+        self.mean, self.std = (
+            255 * torch.tensor(processor.get(key, 0.5), device=self.device).view(-1, 1, 1)
+            for key in ("image_mean", "image_std")
+        )
+        self.may_use_int8 = self.device.type == "cpu" and resnet_int8.runs_here()
+        self.network: Network
+        if precision == "fp32":
+            self.precision, self.network = "fp32", _load(encoder).to(self.device)
+        elif self.may_use_int8 and (kept := int8_cache.load(encoder)):
+            self.precision, self.network = "int8", kept
+        else:
+            self.precision, self.network = self._fastest(_load(encoder).to(self.device))
+            if isinstance(self.network, resnet_int8.Int8ResNet):
+                int8_cache.save(encoder, self.network)
 
     def __call__(self, jpegs: list[bytes]) -> Vectors:
         pixels = np.stack(list(self.pool.map(partial(to_pixels, side=self.side), jpegs)))
@@ -83,7 +82,7 @@ class ImageEncoder:
         batches = np.split(pixels, range(CPU_BATCH, len(pixels), CPU_BATCH))
         return torch.cat(list(self.pool.map(forward, batches)))
 
-    def _fastest(self, exact: Features) -> tuple[str, Any]:
+    def _fastest(self, exact: Features) -> tuple[str, Network]:
         check, calibration = np.split(probe_frames(self.side), [CHECK_FRAMES])
         for name, network in self._reduced(exact, calibration):
             agreement = cosine_similarity(self._run(network, check), self._run(exact, check))
@@ -93,12 +92,23 @@ class ImageEncoder:
 
     def _reduced(self, exact: Features, calibration: Pixels) -> Iterator[tuple[str, Network]]:
         """The faster forms of the network that this hardware has, fastest first."""
-        if self.device.type == "cpu" and resnet_int8.supports(exact.model):
+        if self.may_use_int8 and resnet_int8.supports(exact.model.config):
             yield "int8", resnet_int8.quantise(exact.model, self._inputs(calibration), self.pool)
         # On a GPU fp16 is as fast as bf16, and keeps three more bits.
         dtype = torch.float16 if self.device.type == "cuda" else half_precision(self.device)
         if dtype is not None:
             yield "fp16" if dtype == torch.float16 else "bf16", copy.deepcopy(exact).to(dtype)
+
+
+def _load(encoder: Pin) -> Features:
+    from transformers import AutoModel
+
+    model, loading = AutoModel.from_pretrained(
+        encoder["name"], dtype=torch.float32, output_loading_info=True, **loading_options(encoder)
+    )
+    # A classifier's checkpoint has no pooler, and transformers fills in a random one.
+    trained = not any("pooler" in key for key in loading["missing_keys"])
+    return Features(model, trained).eval().requires_grad_(False)
 
 
 def _input_side(processor: dict[str, Any]) -> int:

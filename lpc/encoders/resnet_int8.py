@@ -5,7 +5,9 @@ where nearly all the error arises, stay in fp32; each channel has its own scale,
 weights; and the mean error of rounding the weights is taken out of the bias.
 """
 
+from collections import defaultdict
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
@@ -21,26 +23,47 @@ HEADROOM = 1.6
 BALANCE = 0.5
 
 
-def supports(model: Any) -> bool:
-    config = model.config
-    return (
-        config.model_type == "resnet"
-        and (config.layer_type, config.hidden_act) == ("bottleneck", "relu")
-        and bool(torch.cpu.get_capabilities().get("avx2"))
-        and torch.backends.mkldnn.is_available()
+def runs_here() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx2") and torch.backends.mkldnn.is_available())
+
+
+def supports(config: Any) -> bool:
+    kind = (
+        config.model_type,
+        getattr(config, "layer_type", None),
+        getattr(config, "hidden_act", None),
     )
+    return kind == ("resnet", "bottleneck", "relu")
+
+
+def _geometry(weight: Tensor, stride: Tensor) -> tuple[list[int], list[int]]:
+    return stride.tolist(), [weight.shape[-1] // 2] * 2
 
 
 class FloatConv:
-    """A convolution with its batch norm folded in, and its ReLU and residual sum fused."""
+    """A convolution with its ReLU and residual sum fused."""
 
-    def __init__(self, layer: Any) -> None:
-        fused: nn.Conv2d = fuse_conv_bn_eval(layer.convolution, layer.normalization)
-        self.weight, self.bias = fused.weight, fused.bias
-        self.stride, self.padding = fused.stride, fused.padding
+    def __init__(self, weight: Tensor, bias: Tensor, stride: Tensor) -> None:
+        self.tensors = {"weight": weight, "bias": bias, "stride": stride}
+        self.stride, self.padding = _geometry(weight, stride)
         geometry = self.padding, self.stride, (1, 1), 1
-        packed = torch.ops.mkldnn._reorder_convolution_weight(self.weight, *geometry)
-        self.arguments = packed, self.bias, *geometry
+        packed = torch.ops.mkldnn._reorder_convolution_weight(weight, *geometry)
+        self.arguments = packed, bias, *geometry
+
+    @classmethod
+    def folded(cls, layer: Any) -> "FloatConv":
+        fused: Any = fuse_conv_bn_eval(layer.convolution, layer.normalization)
+        return cls(fused.weight, fused.bias, torch.tensor(fused.stride))
+
+    def quantised(self, mean: Tensor, scale_in: Tensor, scale_out: Tensor) -> "Int8Conv":
+        """`mean` is the mean input. In and out, channel c stands for `value * scale[c]`."""
+        weight = self.tensors["weight"] * scale_in / scale_out.unsqueeze(1)  # (out, in, h, w)
+        step = weight.abs().amax((1, 2, 3), keepdim=True).clamp(min=1e-9) / MAX_WEIGHT
+        rounded = (weight / step).round()
+        lost = conv2d(mean / scale_in, weight - rounded * step, None, self.stride, self.padding)
+        bias = self.tensors["bias"] / scale_out.flatten() + lost.mean((0, 2, 3))
+        stride, shape = self.tensors["stride"], torch.tensor(mean.shape)
+        return Int8Conv(rounded.to(torch.int8), bias, stride, step.flatten(), shape)
 
     def __call__(self, x: Tensor, add: Tensor | None = None, relu: bool = True) -> Tensor:
         convolve = torch.ops.mkldnn._convolution_pointwise
@@ -50,25 +73,30 @@ class FloatConv:
 
 
 class Int8Conv:
-    """The same on uint8 activations, where channel c stands for `value * scale[c]`."""
+    """The same on uint8 activations."""
 
-    def __init__(self, conv: FloatConv, mean: Tensor, scale_in: Tensor, scale_out: Tensor) -> None:
-        weight = conv.weight * scale_in / scale_out.unsqueeze(1)  # (out, in, h, w)
-        step = weight.abs().amax((1, 2, 3), keepdim=True).clamp(min=1e-9) / MAX_WEIGHT
-        rounded = (weight / step).round()
-        lost = conv2d(mean / scale_in, weight - rounded * step, None, conv.stride, conv.padding)
-        self.bias = conv.bias / scale_out.flatten() + lost.mean((0, 2, 3))
-        self.geometry = conv.stride, conv.padding, (1, 1), 1
+    def __init__(
+        self, weight: Tensor, bias: Tensor, stride: Tensor, step: Tensor, shape: Tensor
+    ) -> None:
+        self.tensors = {
+            "weight": weight,
+            "bias": bias,
+            "stride": stride,
+            "step": step,
+            "shape": shape,
+        }
+        self.bias = bias
+        self.geometry = *_geometry(weight, stride), (1, 1), 1
         packed = torch.ops.onednn.qconv_prepack(
-            rounded.to(torch.int8), step.flatten(), 1.0, 0, *self.geometry, list(mean.shape)
+            weight, step, 1.0, 0, *self.geometry, shape.tolist()
         )
-        self.weights = 1.0, 0, packed, step.flatten(), torch.zeros(len(step), dtype=torch.long)
+        self.weights = 1.0, 0, packed, step, torch.zeros(len(step), dtype=torch.long)
 
     def __call__(self, x: Tensor, add: Tensor | None = None, relu: bool = True) -> Tensor:
         convolve = torch.ops.onednn.qconv2d_pointwise
         rest = self.bias, *self.geometry, 1.0, 0
         if add is not None and add.dtype == torch.uint8:
-            fused = None, 1.0, 0, "sum", 1.0, "relu", [], ""
+            fused: Any = None, 1.0, 0, "sum", 1.0, "relu", [], ""
             return convolve.binary(x, *self.weights, add, *rest, *fused)
         if relu and add is None:
             return convolve(x, *self.weights, *rest, None, "relu", [], "")
@@ -80,7 +108,7 @@ class Block(NamedTuple):
     reduce: Any
     spatial: Any
     expand: Any
-    shortcut: Any  # None but in a stage's first block
+    shortcut: Any = None  # only in a stage's first block
 
     def activations(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         reduced = self.reduce(x)
@@ -89,7 +117,8 @@ class Block(NamedTuple):
         return reduced, mixed, self.expand(mixed, add=residual)
 
 
-class Int8ResNet(NamedTuple):
+@dataclass(frozen=True)
+class Int8ResNet:
     stem: FloatConv
     float_blocks: list[Block]
     scale_in: Tensor
@@ -102,9 +131,30 @@ class Int8ResNet(NamedTuple):
             x = block.activations(x)[-1]
         return x.float().mean((2, 3)) * self.scale_out.flatten()
 
+    def tensors(self) -> dict[str, Tensor]:
+        convolutions = {"stem": self.stem}
+        for number, block in enumerate(self.float_blocks + self.int8_blocks):
+            convolutions |= {f"{number}.{role}": c for role, c in block._asdict().items() if c}
+        own = {f"{name}/{k}": t for name, c in convolutions.items() for k, t in c.tensors.items()}
+        return {**own, "scale/in": self.scale_in, "scale/out": self.scale_out}
+
+    @classmethod
+    def from_tensors(cls, tensors: dict[str, Tensor]) -> "Int8ResNet":
+        parts: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, tensor in tensors.items():
+            name, _, part = key.partition("/")
+            parts[name][part] = tensor
+        blocks: dict[type, list[Block]] = {FloatConv: [], Int8Conv: []}
+        for number in range(sum(name.endswith(".reduce") for name in parts)):
+            own = [parts[f"{number}.{role}"] for role in Block._fields]
+            kind = Int8Conv if "step" in own[0] else FloatConv
+            blocks[kind].append(Block(*(kind(**arguments) for arguments in own if arguments)))
+        stem, scale = FloatConv(**parts["stem"]), parts["scale"]
+        return cls(stem, blocks[FloatConv], scale["in"], blocks[Int8Conv], scale["out"])
+
 
 def quantise(model: Any, calibration: Tensor, pool: Executor) -> Int8ResNet:
-    stem = FloatConv(model.embedder.embedder)
+    stem = FloatConv.folded(model.embedder.embedder)
     first, *stages = [[_folded(layer) for layer in stage.layers] for stage in model.encoder.stages]
     inputs = list(pool.map(lambda image: _front(stem, first, image), calibration.split(1)))
     scale = scale_in = _scale(_peaks(inputs))
@@ -121,10 +171,10 @@ def quantise(model: Any, calibration: Tensor, pool: Executor) -> Int8ResNet:
         for block, (means, reduced_scale, mixed_scale, _) in zip(stage, seen, strict=True):
             blocks.append(
                 Block(
-                    Int8Conv(block.reduce, means[0], scale, reduced_scale),
-                    Int8Conv(block.spatial, means[1], reduced_scale, mixed_scale),
-                    Int8Conv(block.expand, means[2], mixed_scale, stream),
-                    block.shortcut and Int8Conv(block.shortcut, means[0], scale, stream),
+                    block.reduce.quantised(means[0], scale, reduced_scale),
+                    block.spatial.quantised(means[1], reduced_scale, mixed_scale),
+                    block.expand.quantised(means[2], mixed_scale, stream),
+                    block.shortcut and block.shortcut.quantised(means[0], scale, stream),
                 )
             )
             scale = stream
@@ -132,9 +182,8 @@ def quantise(model: Any, calibration: Tensor, pool: Executor) -> Int8ResNet:
 
 
 def _folded(layer: Any) -> Block:
-    projects = not isinstance(layer.shortcut, nn.Identity)
-    reduce, spatial, expand = map(FloatConv, layer.layer)
-    return Block(reduce, spatial, expand, FloatConv(layer.shortcut) if projects else None)
+    shortcut = [] if isinstance(layer.shortcut, nn.Identity) else [layer.shortcut]
+    return Block(*map(FloatConv.folded, [*layer.layer, *shortcut]))
 
 
 def _front(stem: FloatConv, blocks: list[Block], images: Tensor) -> Tensor:

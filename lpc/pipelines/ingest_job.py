@@ -14,6 +14,7 @@ from pickle import dumps, loads
 from typing import Any
 
 from lpc.encoders.embedder import Embedder
+from lpc.errors import LpcError
 from lpc.pipelines import runtime
 from lpc.progress import progress
 from lpc.records import Source, SourceRow
@@ -54,7 +55,10 @@ class Embed:
         part = loads(row["item"])
         if not isinstance(part, Part):
             return row
-        rows = self.embedder(part.table, part.rows)
+        try:
+            rows = self.embedder(part.table, part.rows)
+        except Exception as error:  # returned, since Ray would bury it in tracebacks
+            return {**row, "item": dumps(LpcError(f"cannot embed {part.table}: {error}"))}
         # The name is fixed, so a retried task replaces its file and adds none.
         file = self.staging / f"{row['source_id']}-{row['index']}.part"
         write_parquet(file, rows.schema, [rows])
@@ -105,7 +109,11 @@ def _pipeline(
     threads = max(1, min(CORES_PER_ENCODER, int(cluster.cpus_per_node)))
     if cluster.gpus:
         # A GPU outruns many decoders, so they get every core.
-        encoders, reader_cpus, encoder_resources = cluster.gpus, 1.0, {"num_gpus": 1, "num_cpus": 0}
+        encoders, reader_cpus, encoder_resources = (
+            cluster.gpus,
+            1.0,
+            {"num_gpus": 1.0, "num_cpus": 0},
+        )
     else:
         # Which stage is slower depends on the videos. Each reserves half of every core and may
         # use all of it, so the kernel gives the time to whichever has work.
@@ -141,6 +149,8 @@ def _completed(
     done_bytes = 0.0
     for receipt in receipts:
         source_id, index, item = receipt["source_id"], receipt["index"], loads(receipt["item"])
+        if isinstance(item, LpcError):
+            raise item
         source, items = waiting[source_id], arrived[source_id]
         items[index] = item
         if isinstance(item, Outcome):

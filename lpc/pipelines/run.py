@@ -10,7 +10,7 @@ from lpc.pipelines.evaluate import evaluate
 from lpc.pipelines.ingest import ingest
 from lpc.pipelines.train import train
 from lpc.progress import note
-from lpc.settings import CommentateSettings, IngestSettings, chosen_values, validate
+from lpc.settings import CommentateSettings, IngestSettings, Settings, chosen_values, validate
 from lpc.sources.discovery import discover
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
@@ -28,7 +28,7 @@ def run(
 ) -> Chain:
     """Ingests, trains, evaluates, and commentates the test split."""
     kind = model_class(model)
-    stages = [IngestSettings, kind.Settings, CommentateSettings]
+    stages: list[type[Settings]] = [IngestSettings, kind.Settings, CommentateSettings]
     for_ingest, for_train, for_commentate = chosen_values(stages, preset, config, settings)
     # A mistake should show now, not after hours of ingest.
     validate(IngestSettings, for_ingest)

@@ -19,7 +19,6 @@ from pickle import dumps
 from typing import Any
 from unittest.mock import patch
 
-from lpc.errors import LpcError
 from lpc.records import Source
 
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
@@ -28,6 +27,7 @@ PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled:",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_prestart_worker_first_driver": "0",  # they would lack our runtime_env, and go unused
     "GLOO_SOCKET_IFNAME": LOOPBACK,
     "NCCL_SOCKET_IFNAME": LOOPBACK,
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -61,24 +61,36 @@ def cluster() -> Iterator[Cluster]:
         import ray
 
         if not ray.is_initialized():
-            ray.init(**_log_options())
+            _init()
             stack.callback(ray.shutdown)
         nodes = [node for node in ray.nodes() if node["Alive"]]
         resources = ray.cluster_resources()
-        try:
-            yield Cluster(
-                cpus=resources.get("CPU", 0),
-                gpus=int(resources.get("GPU", 0)),
-                cpus_per_node=max(node["Resources"].get("CPU", 0) for node in nodes),
-                on_loopback=all(node["NodeManagerAddress"].startswith("127.") for node in nodes),
-            )
-        except ray.exceptions.RayError as error:
-            raise _plain_cause(error) or error from None
+        yield Cluster(
+            cpus=resources.get("CPU", 0),
+            gpus=int(resources.get("GPU", 0)),
+            cpus_per_node=max(node["Resources"].get("CPU", 0) for node in nodes),
+            on_loopback=all(node["NodeManagerAddress"].startswith("127.") for node in nodes),
+        )
 
 
-def _log_options() -> dict[str, Any]:
-    level = logging.INFO if verbose() else logging.ERROR
-    return {"logging_level": level, "log_to_driver": verbose()}
+def _init(**options: Any) -> None:
+    import ray
+
+    if verbose():
+        ray.init(**options)
+        return
+    # Ray's C++ side logs mere advice as errors. Told not to, it announces that on descriptor 2.
+    stderr = os.dup(2)
+    try:
+        with (
+            open(os.devnull, "wb") as nowhere,
+            patch.dict(os.environ, RAY_BACKEND_LOG_LEVEL="fatal"),
+        ):
+            os.dup2(nowhere.fileno(), 2)
+            ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 @contextmanager
@@ -95,13 +107,8 @@ def _private_cluster() -> Iterator[None]:
         moved_home = {"HOME": scratch_home, "PYTHONUSERBASE": site.getuserbase()}
         # Ray read the environment on import, which may have been before it was set.
         with patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
-            with patch.dict(os.environ, moved_home), warnings.catch_warnings(action="ignore"):
-                ray.init(
-                    address="local",
-                    include_dashboard=False,
-                    runtime_env={"env_vars": real_home},
-                    **_log_options(),
-                )
+            with patch.dict(os.environ, moved_home):
+                _init(address="local", include_dashboard=False, runtime_env={"env_vars": real_home})
             try:
                 yield
             finally:
@@ -120,7 +127,8 @@ def streaming_data() -> Iterator[None]:
     from ray.data import DataContext
 
     quieten("ray.data")
-    context = DataContext.get_current().copy()
+    with warnings.catch_warnings(action="ignore"):  # copying reads its deprecated fields
+        context = DataContext.get_current().copy()
     context.enable_progress_bars = context.print_on_execution_start = verbose()
     context.target_max_block_size = 1
     with DataContext.current(context):
@@ -133,17 +141,3 @@ def one_row_each(sources: list[Source]) -> Any:
 
     rows = [{"item": dumps(source)} for source in sorted(sources, key=lambda s: -s.size)]
     return ray.data.from_items(rows, override_num_blocks=len(rows))
-
-
-def _plain_cause(error: BaseException | None) -> LpcError | None:
-    """The message for the user inside an error that Ray has wrapped in a worker's traceback."""
-    import ray
-
-    while error is not None:
-        if isinstance(error, ray.exceptions.RayTaskError):
-            error = error.cause
-        elif isinstance(error, LpcError):
-            return error
-        else:
-            error = error.__cause__
-    return None

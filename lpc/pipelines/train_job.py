@@ -11,6 +11,7 @@ from typing import Any
 import ray.train
 import torch
 import torch.distributed as dist
+from ray.train import FailureConfig, RunConfig, ScalingConfig
 from ray.train.backend import Backend
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
@@ -65,11 +66,11 @@ def reports_from(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
         work,
         torch_config=LoopbackConfig() if cluster.on_loopback else TorchConfig(),
         scaling_config=scaling,
-        run_config=ray.train.RunConfig(
+        run_config=RunConfig(
             name=uuid.uuid4().hex,
             storage_path=scratch.path,
             storage_filesystem=scratch.filesystem,
-            failure_config=ray.train.FailureConfig(
+            failure_config=FailureConfig(
                 max_failures=MAX_FAILURES, controller_failure_limit=MAX_FAILURES
             ),
         ),
@@ -97,7 +98,7 @@ def reports_from(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
         scratch.delete_folder()
 
 
-def _scaling(job: Job, cluster: runtime.Cluster) -> tuple[ray.train.ScalingConfig, int]:
+def _scaling(job: Job, cluster: runtime.Cluster) -> tuple[ScalingConfig, int]:
     """Refuses a plan that the cluster cannot hold, since Ray would wait for it for ever."""
     room = cluster.gpus or int(cluster.cpus)
     workers = job.settings.workers or min(cluster.gpus or 1, job.settings.batch_size)
@@ -108,7 +109,7 @@ def _scaling(job: Job, cluster: runtime.Cluster) -> tuple[ray.train.ScalingConfi
         raise UsageError(f"{workers} workers cannot share a batch of {job.settings.batch_size}")
     threads = max(1, int(min(cluster.cpus / workers, cluster.cpus_per_node)))
     resources = {"GPU": 1} if cluster.gpus else {"CPU": threads if workers == 1 else 1}
-    scaling = ray.train.ScalingConfig(
+    scaling = ScalingConfig(
         num_workers=workers, use_gpu=bool(cluster.gpus), resources_per_worker=resources
     )
     return scaling, threads

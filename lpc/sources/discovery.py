@@ -19,7 +19,7 @@ from lpc.storage import dataset, run
 from lpc.storage.location import Location, PathLike
 from lpc.storage.receipts import receipt_for
 
-SYSTEM_FILES = frozenset(["thumbs.db", "desktop.ini"])
+NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md"])
 
 Listing = dict[Location, FileInfo]
 
@@ -77,7 +77,7 @@ def _users_files(folder: Location, recursive: bool = True) -> Listing:
         file: info
         for file, info in listing.items()
         if not re.search(r"/(\.|__MACOSX/)", file.uri.removeprefix(folder.uri))
-        and file.name.lower() not in SYSTEM_FILES
+        and file.name.lower() not in NEVER_SOURCES
         and not file.uri.startswith(own)
         and receipt_for(file) not in receipts
     }

@@ -82,7 +82,8 @@ class Loop:
     def _train_epoch(self) -> float:
         position, optimizer, scaler = self.state.position, self.state.optimizer, self.state.scaler
         # Summed on the device: reading a loss back at each step would stall a GPU.
-        totals = torch.tensor([position.loss_sum, position.loss_count], device=self.device).double()
+        totals = torch.tensor([position.loss_sum, position.loss_count], dtype=torch.float64)
+        totals = totals.to(self.device)
         self.model.train()
         for examples in islice(self.train.shuffled(position.epoch), position.step, None):
             step = position.epoch * self.train.steps + position.step

@@ -53,7 +53,7 @@ def evaluate(
         size = len(pairs.texts)
         predicted = predict(pairs.jpegs)
         own = np.array([places.get(text, -1) for text in pairs.texts])
-        guesses = {
+        guesses: dict[str, Iterable[Vectors]] = {
             "model": [predicted],
             "random_line": bank.vectors[
                 random.integers(len(bank.texts), size=(RANDOM_DRAWS, size))

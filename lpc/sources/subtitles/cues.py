@@ -50,11 +50,17 @@ def parse_cues(text: str) -> list[Cue]:
 
 def _drop_label(rows: list[tuple[int, str]], is_vtt: bool) -> None:
     """Removes the next cue's number or name from the end of this cue's rows."""
-    if len(rows) < 2:
+    filled = [index for index, (_, row) in enumerate(rows) if row.strip()]
+    if not filled or filled[-1] == 0:
         return
-    before, last = rows[-2][1], rows[-1][1].strip()
-    if (not before and last) if is_vtt else last.isdecimal():
-        rows.pop()
+    last = filled[-1]
+    touches_timing, after_gap = last == len(rows) - 1, not rows[last - 1][1]
+    if is_vtt:
+        is_label = touches_timing and after_gap
+    else:  # some editors double every line end
+        is_label = rows[last][1].strip().isdecimal() and (touches_timing or after_gap)
+    if is_label:
+        del rows[last:]
 
 
 def _text_rows(rows: list[tuple[int, str]], is_vtt: bool) -> list[str]:

@@ -11,12 +11,16 @@ from lpc.sources.video.container import Video
 from lpc.sources.video.selection import Sampler, held_on_grid
 from lpc.storage.location import Location
 
+# A picture that starts a moment after the sound still has a frame at zero.
+LEAD_IN_SECONDS = 0.2
+
 
 def sample_frames(
     file: Location, video: Video, settings: SamplingSettings, threads: int = 1
 ) -> Iterator[tuple[float, Image.Image]]:
     """Upright frames with their times, in order."""
-    sampler = Sampler(settings.fps, settings.sampling == "exact")
+    start = video.start if 0 < video.start < LEAD_IN_SECONDS else 0.0
+    sampler = Sampler(settings.fps, settings.sampling == "exact", start)
     if settings.decoder == "decord":
         frames = decord_decoder.sample(file, video, sampler, settings.frame_size, threads)
     else:

@@ -30,6 +30,7 @@ class Video:
         self.stated_length = (container.duration or 0) / av.time_base
         self.tick = float(stream.time_base or 0)
         self.frame_length = float(1 / (stream.guessed_rate or Fraction(25)))
+        self.start = 0.0 if stream.start_time is None else self.seconds(stream.start_time)
         self.end = 0.0  # of the frames read so far
         self.damage: str | None = None
 

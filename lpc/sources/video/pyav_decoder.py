@@ -14,6 +14,7 @@ from lpc.sources.video.selection import Packet, Sampler, packets_to_decode
 
 # These store no presentation times, so what is shown when is known only by decoding it all.
 UNTIMED_FORMATS = ("avi", "asf", "mpeg", "h264", "hevc", "m4v", "mpegvideo")
+IDR_UNIT = 5
 
 Decoded = Iterator[tuple[float, av.VideoFrame]]
 
@@ -56,20 +57,34 @@ def _decode_needed(video: Video, sampler: Sampler) -> Decoded:
 
 
 def _headers(video: Video) -> Iterator[Packet]:
+    context = video.stream.codec_context
+    is_h264, extradata = context.name == "h264", context.extradata or b""
     time = 0.0
     started = False  # a recording can begin in the middle of a group of pictures
     for packet in video.packets():
         started = started or packet.is_keyframe
         time = time if packet.pts is None else video.seconds(packet.pts)
         shown = started and packet.pts is not None and time >= 0 and not packet.is_discard
-        yield Packet(time, packet.is_keyframe, packet, shown)
+        independent = packet.is_keyframe and (not is_h264 or _has_idr(bytes(packet), extradata))
+        yield Packet(time, independent, packet, shown)
+
+
+def _has_idr(packet: bytes, extradata: bytes) -> bool:
+    """H.264 also flags gradual refresh points as keyframes. Only an IDR picture stands alone."""
+    if not extradata.startswith(b"\1"):  # units follow start codes
+        return any(unit and unit[0] & 31 == IDR_UNIT for unit in packet.split(b"\0\0\1")[1:])
+    width, place = (extradata[4] & 3) + 1, 0  # units follow their lengths
+    while place + width < len(packet):
+        if packet[place + width] & 31 == IDR_UNIT:
+            return True
+        place += width + int.from_bytes(packet[place : place + width])
+    return False
 
 
 def _decode_all(video: Video, sampler: Sampler) -> Decoded:
     """Frames leave the decoder in the order shown, so each takes the earliest unused time."""
     times: list[float] = []
     steady = count(0, video.frame_length)
-    start = video.seconds(video.stream.start_time) if video.stream.start_time is not None else 0.0
     first: int | None = None
     best: tuple[float, av.VideoFrame] | None = None
     for packet in chain(video.packets(), [None]):
@@ -78,7 +93,7 @@ def _decode_all(video: Video, sampler: Sampler) -> Decoded:
             fallback = next(steady)
             timed = packet.dts is not None and first is not None
             offset = ((packet.dts or 0) - (first or 0)) * video.tick if timed else fallback
-            heapq.heappush(times, round(start + offset, 6))
+            heapq.heappush(times, round(video.start + offset, 6))
         for frame in _decode(video, packet):
             time = heapq.heappop(times) if times else video.end
             video.end = max(video.end, time + video.frame_length)

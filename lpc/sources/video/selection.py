@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 MAX_REORDER = 16
 # Containers round timestamps, Matroska to a millisecond.
 ROUNDING = 6e-4
-LEAD_IN_SECONDS = 0.1
 
 T = TypeVar("T")
 
@@ -36,10 +35,11 @@ class Sampler:
 
     fps: float
     exact: bool
+    start: float = 0.0  # the frame at this time counts as on screen from zero
 
     def slot(self, time: float) -> int:
         if self.exact:  # the first grid point at which this frame can be on screen
-            return max(0, math.ceil((time - ROUNDING) * self.fps))
+            return math.ceil((time - ROUNDING) * self.fps) if time > self.start + ROUNDING else 0
         return math.floor(time * self.fps + 1e-9)
 
     def prefers(self, later: Packet, earlier: Packet) -> bool:
@@ -103,9 +103,8 @@ def held_on_grid(
     held: T | None = None
     for time, frame in frames:
         slot = sampler.slot(time)
-        if held is None:  # a picture that starts a moment after the sound still starts at zero
-            point = 0 if time < LEAD_IN_SECONDS else slot
-            held = frame
+        if held is None:
+            point, held = slot, frame
         while point < slot:
             yield point / sampler.fps, held
             point += 1

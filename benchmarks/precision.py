@@ -1,0 +1,40 @@
+"""How close the default image embedding is to fp32, on every real frame at hand."""
+
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measure import print_table
+from lpc.analysis.retrieval import unit
+from lpc.encoders.hub import pin
+from lpc.encoders.image import ImageEncoder
+from lpc.settings import IngestSettings
+from lpc.sources.discovery import discover
+from lpc.sources.recording import Recording
+
+
+def main() -> None:
+    settings = IngestSettings()
+    encoders = [
+        ImageEncoder(pin(settings.image_encoder), precision, os.cpu_count() or 1)
+        for precision in ("auto", "fp32")
+    ]
+    rows: list[list[object]] = []
+    for name in ("frames/captioned", "frames/biomes", "video/minecraft", "video/formats"):
+        sources = discover(Path(os.environ["LPC_REAL_DATA"], name)).sources
+        jpegs = [frame.image for s in sources for frame in Recording(s, settings).frames()]
+        vectors, rates = [], []
+        for encoder in encoders:
+            started = time.perf_counter()
+            vectors.append(unit(encoder(jpegs)))
+            rates.append(f"{len(jpegs) / (time.perf_counter() - started):.0f}")
+        cosines = (vectors[0] * vectors[1]).sum(1)
+        rows.append([name, len(jpegs), f"{cosines.min():.4f}", f"{np.median(cosines):.4f}", *rates])
+    speeds = [f"{encoder.precision} frames/s" for encoder in encoders]
+    print_table(["Frames from", "Count", "Least cosine", "Median", *speeds], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+import os
+import sys
+from importlib import resources
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from lpc.pipelines import runtime
+from tests.support import free_port
+
+# Tests must contact no metadata service and no real bucket, however they are started.
+for name in [name for name in os.environ if name.startswith("AWS_") or name == "RAY_ADDRESS"]:
+    del os.environ[name]
+os.environ.update(
+    runtime.PRIVATE,
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_ACCESS_KEY_ID="testing",
+    AWS_SECRET_ACCESS_KEY="testing-secret",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_ENDPOINT_URL=f"http://127.0.0.1:{free_port()}",
+    SVT_LOG="0",
+)
+
+settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "LPC_REAL_DATA" not in os.environ:
+        pytest.skip("LPC_REAL_DATA is not set")
+    return Path(os.environ["LPC_REAL_DATA"])
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return Path(str(resources.files("lpc") / "sample" / "videos"))
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with runtime.cluster() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def tiny_image_encoder(tmp_path_factory):
+    """A small ResNet with random weights, for tests that are not about the embeddings."""
+    import torch
+    from transformers import ResNetConfig, ResNetModel
+
+    folder = tmp_path_factory.mktemp("encoder")
+    torch.manual_seed(0)
+    config = ResNetConfig(embedding_size=16, hidden_sizes=[32, 64], depths=[1, 1])
+    ResNetModel(config).save_pretrained(folder)
+    (folder / "preprocessor_config.json").write_text('{"size": 32}')
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def dataset(cluster, sample, tiny_image_encoder, tmp_path_factory):
+    """The demo sample, ingested."""
+    import lpc
+
+    folder = tmp_path_factory.mktemp("dataset")
+    lpc.ingest(sample, folder, image_encoder=tiny_image_encoder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(dataset, tmp_path_factory):
+    import lpc
+
+    folder = tmp_path_factory.mktemp("run")
+    lpc.train(dataset, folder, preset="tiny", epochs=25, learning_rate=0.003)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def bucket():
+    """A bucket on an S3 server of our own, on loopback."""
+    import boto3
+    from moto.server import ThreadedMotoServer
+
+    port = int(os.environ["AWS_ENDPOINT_URL"].rpartition(":")[2])
+    server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
+    server.start()
+    boto3.client("s3").create_bucket(Bucket="archive")
+    yield "s3://archive"
+    server.stop()
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs the command line in this process: (exit status, stdout, stderr)."""
+    from lpc.cli import main
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["lpc", *map(str, arguments)])
+        capsys.readouterr()
+        return main(), *capsys.readouterr()
+
+    return call

@@ -1,0 +1,38 @@
+import json
+
+import pytest
+
+from lpc.errors import UsageError
+from lpc.outputs.commentary import output_stems, to_json_lines, to_srt, to_vtt, write_commentary
+from lpc.outputs.results import Commentated, Problem
+from lpc.records import Comment, Source
+from lpc.storage.location import Location
+
+
+def test_the_three_forms():
+    comments = [Comment(3599.9996, 3661.5, "a <b>\n& --> c", [{"time": 1}])]
+    assert to_srt(comments) == "1\n01:00:00,000 --> 01:01:01,500\na <\u200bb> & --\u200b> c\n\n"
+    assert to_vtt(comments).endswith("01:01:01.500\na &lt;b&gt; &amp; --&gt; c\n\n")
+    assert list(json.loads(to_json_lines(comments))) == ["start", "end", "text", "evidence"]
+
+
+def test_sources_with_one_stem_get_different_files():
+    names = ["x/solo.mp4", "x/ep.mp4", "y/EP.mp4", "twin.mp4", "twin.mkv"]
+    stems = output_stems([Source("video", f"/{name}", name) for name in names])
+    assert list(stems.values()) == ["solo", "x/ep", "y/EP", "twin.mp4", "twin.mkv"]
+
+
+def test_only_lpcs_own_unedited_files_are_replaced(tmp_path):
+    folder = Location.of(tmp_path)
+    for text in ("first", "second"):
+        write_commentary(folder, "a", [Comment(0, 1, text)])
+    assert "second" in (tmp_path / "a.srt").read_text()
+    for stem in ("a", "theirs"):
+        (tmp_path / f"{stem}.srt").write_text("an evening's work")
+        with pytest.raises(UsageError, match="not lpc's own"):
+            write_commentary(folder, stem, [])
+        assert (tmp_path / f"{stem}.srt").read_text() == "an evening's work"
+
+
+def test_a_file_name_cannot_steer_the_terminal():
+    assert "\x1b" not in str(Commentated("out", {}, [Problem("\x1b[2J.mp4", "bad")]))
