@@ -9,7 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 from pydantic import ValidationError
 
 import lpc
-from lpc.models import DEFAULT_MODEL, MODELS
+from lpc.models import MODELS
 from lpc.settings import (
     CommentateSettings,
     IngestSettings,
@@ -27,7 +27,9 @@ app = App(
 Flags = Parameter(name="*", group="Settings")
 Preset = Annotated[str | None, Parameter(help="Named settings, such as `paper`.")]
 Config = Annotated[str | None, Parameter(help="A TOML file of settings. Flags override it.")]
-Model = Annotated[str, Parameter(help=f"One of: {', '.join(MODELS)}.")]
+Model = Annotated[
+    str | None, Parameter(help=f"{', '.join(MODELS)}. By default, as the data needs.")
+]
 More = Annotated[str, Parameter(help="Any other setting in docs/commands.md or docs/models.md.")]
 Unknown = Annotated[str, Parameter(show=False)]
 
@@ -49,7 +51,7 @@ def run(
     out: str,
     /,
     *,
-    model: Model = DEFAULT_MODEL,
+    model: Model = None,
     preset: Preset = None,
     config: Config = None,
     **more: More,
@@ -79,7 +81,7 @@ def train(
     run: str,
     /,
     *,
-    model: Model = DEFAULT_MODEL,
+    model: Model = None,
     preset: Preset = None,
     config: Config = None,
     settings: Annotated[TrainSettings | None, Parameter(show_default=False), Flags] = None,
@@ -111,7 +113,9 @@ def commentate(
     out: str,
     /,
     *,
-    run: Annotated[str | None, Parameter(help="The folder of a trained model.")] = None,
+    run: Annotated[
+        str | None, Parameter(help="The folder of a trained model. Event logs need none.")
+    ] = None,
     config: Config = None,
     settings: Annotated[CommentateSettings | None, Flags] = None,
     **more: Unknown,
@@ -144,7 +148,8 @@ def main(command: str | None = None) -> int:
     except KeyboardInterrupt:
         return fail("interrupted; repeat the command to go on from here", 130)
     if result is not None:
-        print(result)
+        encoding = sys.stdout.encoding
+        print(str(result).encode(encoding, "backslashreplace").decode(encoding))
     return int(getattr(result, "exit_status", 0))
 
 

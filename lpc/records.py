@@ -1,13 +1,14 @@
 """The record types that every layer shares. Times are seconds from the start of the recording."""
 
 import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
-SourceKind = Literal["video", "frames", "images", "subtitles"]
+SourceKind = Literal["video", "frames", "images", "subtitles", "events"]
 
 
 def digest(*parts: object) -> str:
@@ -28,14 +29,20 @@ class Source:
     split: Split | None = None  # only when the manifest fixes it
     size: int = 0
     version: str = ""  # changes whenever one of its files does
+    # For event logs only.
+    details: str | None = None
+    period: int | None = None
+    offset: float | None = None  # the recording's time at game time zero, if it is given
+    video: str | None = None  # a source of its own, which holds the lines of these subtitles
 
     @property
     def id(self) -> str:
-        return digest(self.path)
+        return digest(self.path) if self.period is None else digest(self.path, self.period)
 
     @property
     def fingerprint(self) -> str:
-        return digest(self.subtitles, self.game, self.group, self.split, self.version)
+        labels = self.game, self.group, self.split, self.offset, self.video
+        return digest(self.subtitles, self.details, labels, self.version)
 
 
 @dataclass(frozen=True)
@@ -47,20 +54,30 @@ class SourceRow:
     name: str
     kind: SourceKind
     subtitles: str | None
+    details: str | None
+    period: int | None
+    offset: float | None
     game: str | None
     group: str
     split: Split
     status: Literal["ok", "failed"]
     error: str | None  # with status "ok": damage that cost part of the source
+    note: str | None  # something to know that is no fault
     duration: float
     frames: int
     lines: int
-    pairs: int  # examples to learn from: frames that have a line
+    events: int
+    pairs: int  # examples to learn from: frames that have a line, or windows that have words
     version: str
     fingerprint: str
 
     def source(self) -> Source:
-        return Source(self.kind, self.path, self.name, self.subtitles, self.game)
+        log: dict[str, Any] = {
+            "details": self.details,
+            "period": self.period,
+            "offset": self.offset,
+        }
+        return Source(self.kind, self.path, self.name, self.subtitles, self.game, **log)
 
 
 class Frame(NamedTuple):
@@ -72,6 +89,99 @@ class Line(NamedTuple):
     start: float
     end: float
     text: str
+
+
+class Event(NamedTuple):
+    """Something that happened in a game. Players and teams go by their `Entity.name`."""
+
+    clock: float  # game time
+    type: str  # as the game names it
+    actor: str | None = None
+    target: str | None = None
+    team: str | None = None  # the side that acted
+    others: tuple[str, ...] = ()  # players who helped
+    subject: str | None = None  # what it was about, in words: an item, a monster, a card
+    attributes: Mapping[str, Any] = {}  # the log's own fields; never changed
+
+    @property
+    def players(self) -> list[str]:
+        return [name for name in (self.actor, self.target, *self.others) if name]
+
+    def as_evidence(self, timing: "Timing") -> dict[str, Any]:
+        named = {key: getattr(self, key) for key in ("type", "actor", "target", "team", "subject")}
+        return {"time": timing.recorded(self.clock), "clock": self.clock, **named}
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A player or a team."""
+
+    name: str  # unique in its match
+    spoken: str  # what a commentator calls it
+    team: str | None = None
+    aliases: Sequence[str] = field(
+        default=(), hash=False
+    )  # other names that identify it when heard
+    character: str | None = None
+
+
+class Piece(NamedTuple):
+    """A stretch of a game with one offset. It lasts until the next."""
+
+    since: float  # game time
+    offset: float
+    heard: bool = True  # whether the commentary was found to fit it
+
+
+@dataclass(frozen=True)
+class Timing:
+    """How a game's clock runs against a recording's."""
+
+    offset: float = 0.0  # the recording's time at game time zero
+    pieces: Sequence[Piece] = ()  # only where pauses or cuts change the offset
+
+    def piece_at(self, clock: float) -> Piece:
+        begun = (piece for piece in reversed(self.pieces) if piece.since <= clock)
+        return next(begun, self.pieces[0] if self.pieces else Piece(0, self.offset))
+
+    def recorded(self, clock: float) -> float:
+        return round(clock + self.piece_at(clock).offset, 3)
+
+    def clock(self, time: float) -> float | None:
+        """The game's time at a time of the recording. None in a pause, or where nothing fits."""
+        for piece in self.pieces or [self.piece_at(0)]:
+            if piece.heard and self.piece_at(time - piece.offset) == piece:
+                return round(time - piece.offset, 3)
+        return None
+
+
+@dataclass(frozen=True)
+class Match:
+    """A game's log, or one period of it."""
+
+    game: str  # its key in the registry of games
+    teams: list[Entity]
+    players: list[Entity]
+    events: list[Event]  # in order
+    end: float
+    context: dict[str, Any] = field(default_factory=dict)  # whatever else the game keeps, as JSON
+    timing: Timing = field(default_factory=Timing)
+    restarts: Sequence[float] = ()  # where the game's clock stopped for an unknown time
+
+
+@dataclass(frozen=True)
+class Window:
+    """A stretch of a match, on the game's clock."""
+
+    start: float
+    end: float
+    events: list[Event]
+    state: dict[str, Any]  # at its start
+    lines: list[Line] | None  # None where there is no recording of the commentary
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines or [])
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,15 @@ def _installed(decoder: str) -> str:
 Decoder = Annotated[Literal["pyav", "decord"], AfterValidator(_installed)]
 
 
+def _existing(path: Any) -> str | None:
+    if path is not None and not Location.of(path).exists():
+        raise ValueError("it does not exist")
+    return None if path is None else Location.of(path).uri
+
+
+Folder = Annotated[str | None, BeforeValidator(_existing)]
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
@@ -82,6 +91,10 @@ class IngestSettings(SamplingSettings):
     """auto takes the fastest precision that stays within cosine 0.99 of fp32."""
     language: str = "en"
     """Which subtitles to take when a video has several."""
+    window: float = Field(60.0, ge=5, le=3600)
+    """Seconds of an event log in each window."""
+    data_dragon: Folder = None
+    """A folder of Riot's Data Dragon files, which name champions and items."""
 
 
 class TrainSettings(Settings):
@@ -96,6 +109,14 @@ class TrainSettings(Settings):
     """Examples in a step, over all workers together."""
     learning_rate: float = Field(1e-3, gt=0)
     """Adam's step size."""
+    max_steps: int | None = Field(None, ge=1)
+    """Stop after this many steps, even within an epoch."""
+    halve_rate_at: int | None = Field(None, ge=1)
+    """The step from which the learning rate is halved."""
+    weight_decay: float = Field(0, ge=0)
+    """Decoupled weight decay, as in AdamW."""
+    clip_norm: float | None = Field(None, gt=0)
+    """The largest gradient norm that a step may have."""
     mixed_precision: bool = True
     """Compute in 16 bits where the hardware is faster at it."""
     seed: int = Field(0, ge=0, lt=2**32)
@@ -115,6 +136,10 @@ class CommentateSettings(Settings):
     """The speaking pace that sets how long a line lasts."""
     decoder: Decoder = "pyav"
     """The video decoder."""
+    decoding: Literal["beam", "sample"] | None = None
+    """How a trained event model picks its words. By default, as its run says."""
+    data_dragon: Folder = None
+    """A folder of Riot's Data Dragon files, which name champions and items."""
 
 
 S = TypeVar("S", bound=Settings)

@@ -1,5 +1,6 @@
 """Confidence intervals for examples that come in clusters, such as the frames of one line."""
 
+import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from lpc.records import Estimate
 
 RESAMPLES = 1000
+# Whole videos or matches are the independent units, but too few cannot be resampled.
+ENOUGH_GROUPS = 10
 
 Totals = NDArray[np.float64]
 
@@ -22,9 +25,26 @@ def estimates(
         score(np.bincount(random.integers(clusters, size=clusters), minlength=clusters) @ totals)
         for _ in range(RESAMPLES)
     ]
-    lows, highs = np.percentile(resampled, [2.5, 97.5], axis=0)
+    lows, highs = _quiet_percentiles(resampled)
     found = zip(names, score(totals.sum(0)), lows, highs, strict=True)
     return {name: Estimate(*map(float, numbers)) for name, *numbers in found}
+
+
+def _quiet_percentiles(resampled: list[Sequence[float]]) -> Totals:
+    """A resample with nothing to count is left out."""
+    with warnings.catch_warnings(action="ignore"):
+        return np.nanpercentile(resampled, [2.5, 97.5], axis=0)
+
+
+def resampling_units(
+    groups: Sequence[str], parts: Sequence[int], groups_are: str, parts_are: str
+) -> tuple[NDArray[np.int64], str]:
+    """Each example's cluster, given its group and its smaller part, and the method in words."""
+    names, numbers = np.unique(groups, return_inverse=True)
+    if len(names) >= ENOUGH_GROUPS:
+        return numbers, f"95% intervals from resampling whole {groups_are}."
+    caveat = f"they leave out how much {groups_are} differ"
+    return np.array(parts), f"95% intervals from resampling {parts_are}; {caveat}."
 
 
 def cluster_totals(values: Totals, clusters: NDArray[np.int64]) -> Totals:

@@ -35,6 +35,4 @@ class Embedder:
         if table == "frames":
             # From the stored JPEG, so that the dataset alone reproduces its embeddings.
             return with_embeddings(rows, self.image_encoder(rows["image"].to_pylist()))
-        if table == "lines":
-            return with_embeddings(rows, self.text_encoder(rows["text"].to_pylist()))
-        return rows
+        return with_embeddings(rows, self.text_encoder(rows["text"].to_pylist()))

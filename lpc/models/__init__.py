@@ -6,17 +6,23 @@ from typing import TYPE_CHECKING
 from lpc.errors import unknown
 
 if TYPE_CHECKING:
-    from lpc.models.base import Model
+    from lpc.models.base import Commentator
 
 # Named, not imported, so that commands which need no model start without torch.
 MODELS = {
     "frame-cnn": "lpc.models.frames.cnn:FrameCnn",
+    "event-flat": "lpc.models.events.flat:EventFlat",
+    "event-hierarchical": "lpc.models.events.hierarchical:EventHierarchical",
+    "narrator": "lpc.models.events.narrator:Narrator",
 }
-DEFAULT_MODEL = "frame-cnn"
+# Each source goes to the first of these that can use it.
+DEFAULT_MODELS = ("frame-cnn", "event-hierarchical", "narrator")
+# What commentates when no run is given.
+UNTRAINED_MODEL = "narrator"
 
 
-def model_class(name: str) -> "type[Model]":
+def model_class(name: str) -> "type[Commentator]":
     if name not in MODELS:
         raise unknown("model", name, MODELS)
-    found: type[Model] = resolve_name(MODELS[name])
+    found: type[Commentator] = resolve_name(MODELS[name])
     return found

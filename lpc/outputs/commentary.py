@@ -53,7 +53,9 @@ def output_stems(sources: list[Source]) -> dict[str, str]:
     def choices(source: Source) -> list[str]:
         is_file = source.kind not in ("frames", "images")
         bare = posixpath.splitext(source.name)[0] if is_file else source.name
-        return [posixpath.basename(bare), bare, source.name, f"{bare}-{source.id}"]
+        part = "" if source.period is None else f"-period{source.period}"
+        names = [posixpath.basename(bare), bare, source.name, f"{bare}-{source.id}"]
+        return [name + part for name in names]
 
     uses = Counter(name for source in sources for name in {c.lower() for c in choices(source)})
     return {s.id: next(name for name in choices(s) if uses[name.lower()] == 1) for s in sources}

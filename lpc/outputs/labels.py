@@ -2,11 +2,14 @@
 
 from lpc.records import Estimate
 
-LOWER_IS_BETTER = frozenset(["cosine_distance", "percentile_rank"])
+LOWER_IS_BETTER = frozenset(
+    ["cosine_distance", "percentile_rank", "perplexity", "order_distance", "repetition"]
+)
+NAMES = {"bleu": "BLEU", "chrf": "chrF", "rouge_l": "ROUGE-L"}
 
 
 def metric_label(metric: str) -> str:
-    name = metric.replace("_at_", "@").replace("_", " ")
+    name = NAMES.get(metric) or metric.replace("_at_", "@").replace("_", " ")
     return f"{name} {'↓' if metric in LOWER_IS_BETTER else '↑'}"
 
 

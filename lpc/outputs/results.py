@@ -20,8 +20,12 @@ class Problem(NamedTuple):
         return f"  {'damaged' if self.partial else 'failed'}: {self.path}: {self.cause}"
 
 
+def _label(row: SourceRow) -> str:
+    return row.path if row.period is None else f"{row.path} (period {row.period})"
+
+
 def problems_of(rows: list[SourceRow]) -> list[Problem]:
-    return [Problem(row.path, row.error, row.status == "ok") for row in rows if row.error]
+    return [Problem(_label(row), row.error, row.status == "ok") for row in rows if row.error]
 
 
 class Result:
@@ -44,9 +48,14 @@ def _first_few(items: list[Any], rest: str) -> Iterator[str]:
         yield f"  and {len(items) - LISTED_IN_SUMMARY:,} more{rest}"
 
 
+def _notes(rows: list[SourceRow]) -> list[str]:
+    return [f"  note: {_label(row)}: {row.note}" for row in rows if row.note]
+
+
 def _contents(rows: list[SourceRow]) -> str:
     totals = {
-        noun: sum(getattr(row, f"{noun}s") for row in rows) for noun in ("frame", "line", "pair")
+        noun: sum(getattr(row, f"{noun}s") for row in rows)
+        for noun in ("frame", "event", "line", "pair")
     }
     return ", ".join(counted(total, noun) for noun, total in totals.items() if total) or "no rows"
 
@@ -56,7 +65,7 @@ class Ingested(Result):
     dataset: str
     sources: list[SourceRow]  # all that were asked for, read now or before
     skipped: int
-    ignored: list[str]
+    ignored: dict[str, str]  # path -> why
     seconds: float
 
     @property
@@ -72,9 +81,11 @@ class Ingested(Result):
         )
         if silent := sum(bool(row.frames and not row.lines) for row in self.sources):
             yield f"  {counted(silent, 'source')} with frames but no commentary"
+        yield from _first_few(_notes(self.sources), "; `lpc status` lists them")
         yield from _first_few(self.problems, "; `lpc status` lists them")
-        if self.ignored:
-            yield f"  {counted(len(self.ignored), 'file')} ignored, such as {self.ignored[0]}"
+        for reason, count in Counter(self.ignored.values()).items():
+            example = next(path for path, why in self.ignored.items() if why == reason)
+            yield f"  {counted(count, 'file')} ignored ({reason}), such as {example}"
 
 
 @dataclass(frozen=True)
@@ -88,6 +99,9 @@ class Trained(Result):
     seconds: float | None  # None if it had been trained already
 
     def rows(self) -> Iterator[str]:
+        if not self.history:
+            yield f"{self.model} needs no training. Its run is {self.run}."
+            return
         kept = self.history[self.kept_epoch - 1]
         losses = ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in kept.items())
         if self.seconds is None:
@@ -163,6 +177,7 @@ class Status(Result):
             yield f"  {role} encoder: {encoder['name']} at {encoder['revision'][:12]}"
         others = (f"{k} = {v}" for k, v in self.settings.items() if not k.endswith("_encoder"))
         yield f"  settings: {', '.join(others)}"
+        yield from _notes(self.sources)
         yield from map(str, problems_of(self.sources))
         yield from (f"  stale: {path}: {why}" for path, why in self.stale.items())
 

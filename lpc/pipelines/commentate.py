@@ -5,10 +5,12 @@ from pickle import dumps, loads
 from typing import Any
 
 from lpc.errors import UsageError
+from lpc.models import UNTRAINED_MODEL, model_class
+from lpc.models.base import load_model
 from lpc.outputs.commentary import output_files, output_stems, write_commentary
 from lpc.outputs.results import Commentated, Problem
 from lpc.pipelines import runtime
-from lpc.progress import progress
+from lpc.progress import note, progress
 from lpc.records import Commentary, Source
 from lpc.settings import CommentateSettings, resolve
 from lpc.sources.discovery import discover
@@ -32,18 +34,25 @@ def commentate(
 ) -> Commentated:
     """Writes `<stem>.srt`, `.vtt` and `.jsonl` for each source."""
     chosen = resolve(CommentateSettings, None, config, settings)
-    sources = [found for found in discover(source).sources if found.kind != "subtitles"]
-    if not sources:
-        raise UsageError(f"no videos or images to commentate in {source}")
-    if run is None:
-        raise UsageError("commentating video needs a trained model: give its folder with --run")
-    return commentate_sources(sources, Location.of(out), Run.at(run), chosen)
+    trained = None if run is None else Run.at(run)
+    model = trained.read()[0].model if trained else UNTRAINED_MODEL
+    found = [source for source in discover(source).sources if source.kind != "subtitles"]
+    sources = [source for source in found if source.kind in model_class(model).kinds]
+    if not found:
+        raise UsageError(f"no videos, images or event logs to commentate in {source}")
+    if len(sources) < len(found):
+        left_out = (
+            f"{model} cannot commentate {len(found) - len(sources)} of the {len(found)} sources"
+        )
+        if not sources:
+            raise UsageError(f"{left_out}; give a model trained on their kind with --run")
+        note(f"{left_out}, which are left out")
+    return commentate_sources(sources, Location.of(out), trained, chosen)
 
 
 def commentate_sources(
-    sources: list[Source], folder: Location, run: Run, settings: CommentateSettings
+    sources: list[Source], folder: Location, run: Run | None, settings: CommentateSettings
 ) -> Commentated:
-    run.read()
     stems = output_stems(sources)
     for stem in stems.values():  # before any work, so that a refusal costs nothing
         for file in output_files(folder, stem):
@@ -62,11 +71,10 @@ def commentate_sources(
     return Commentated(folder.uri, dict(sorted(lines.items())), sorted(problems))
 
 
-class Commentator:
-    def __init__(self, run: Run, settings: CommentateSettings) -> None:
-        from lpc.models.base import load_model
-
-        self.model = load_model(run)
+class Commentate:
+    def __init__(self, run: Run | None, settings: CommentateSettings) -> None:
+        untrained = model_class(UNTRAINED_MODEL)
+        self.model = load_model(run) if run else untrained(untrained.Settings(), {})
         self.settings = settings
 
     def result(self, source: Source) -> tuple[Source, Commentary | str]:
@@ -76,16 +84,16 @@ class Commentator:
         except Exception as error:  # one bad source must not cost the others theirs
             return source, cause_of(error)
 
-    def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
-        return {"item": dumps(self.result(loads(row["item"])))}
+    def __call__(self, row: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
+        yield from ({"item": dumps(self.result(source))} for source in loads(row["item"]))
 
 
 def _results(
-    sources: list[Source], run: Run, settings: CommentateSettings
+    sources: list[Source], run: Run | None, settings: CommentateSettings
 ) -> Iterator[tuple[Source, Commentary | str]]:
     small = sum(source.size for source in sources) < WORTH_A_CLUSTER_BYTES
     if len(sources) == 1 or (small and not runtime.has_cluster()):
-        yield from map(Commentator(run, settings).result, sources)
+        yield from map(Commentate(run, settings).result, sources)
         return
     with runtime.cluster() as cluster, runtime.streaming_data():
         import ray.data
@@ -94,8 +102,8 @@ def _results(
         actors = max(
             1, min(len(sources), int(cluster.cpus), cluster.gpus * ACTORS_PER_GPU or len(sources))
         )
-        results = runtime.one_row_each(sources).map(
-            Commentator,
+        results = runtime.source_rows(sources, actors).flat_map(
+            Commentate,
             fn_constructor_args=(run, settings),
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, max_size=actors, initial_size=actors, max_tasks_in_flight_per_actor=1

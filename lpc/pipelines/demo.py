@@ -9,15 +9,15 @@ from lpc.storage.location import Location, PathLike
 
 
 def demo(out: PathLike) -> Chain:
-    """`run` on the bundled sample: recorded gameplay with generated captions."""
+    """`run` on the bundled sample: recorded gameplay and simulated matches."""
     sample = str(resources.files("lpc") / "sample")
     chain = run(sample, out)
     folder = Location.of(out)
     notes = [
         "",
-        "The sample's captions are generated, so these scores show only that the pipeline works.",
+        "The captions are generated and the matches simulated, so the scores show only that it works.",
         "Open:",
         *(f"  {stage.report}" for stage in chain.stages if isinstance(stage, Evaluated)),
-        f"  {folder / 'commentary'}/*.srt, over the videos of the same name in {sample}/videos",
+        f"  {folder / 'commentary'}/*.srt, for the sources of the same name in {sample}",
     ]
     return replace(chain, notes=notes)

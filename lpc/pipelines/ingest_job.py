@@ -1,6 +1,6 @@
 """The Ray Data job of ingest.
 
-    one row a source -> read (tasks): parts of tables -> embed (actors): staged Parquet -> receipts
+    sources -> read (tasks): parts of tables -> embed (actors): staged Parquet -> receipts
 
 Only receipts reach the driver. When it has all of a source's, a task publishes the source.
 """
@@ -10,20 +10,23 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pickle import dumps, loads
 from typing import Any
+
+import pyarrow as pa
 
 from lpc.encoders.embedder import Embedder
 from lpc.errors import LpcError
 from lpc.pipelines import runtime
-from lpc.progress import progress
+from lpc.progress import Update, progress
 from lpc.records import Source, SourceRow
 from lpc.settings import IngestSettings
 from lpc.sources.planning import IngestPlan
 from lpc.sources.reader import Outcome, Part, read_source
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
-from lpc.storage.tables import write_parquet
+from lpc.storage.tables import EMBEDDED, write_parquet
 
 # One copy of the models serves this many cores. More copies would only cost memory and start-up.
 CORES_PER_ENCODER = 4
@@ -31,6 +34,8 @@ CORES_PER_ENCODER = 4
 QUEUE_BYTES_PER_ENCODER = 64 * 2**20
 
 Row = dict[str, Any]
+# A source's row, its staged parts by table, and the source that it replaces.
+Finished = tuple[SourceRow, dict[str, list[Location]], str | None]
 
 
 @dataclass(frozen=True)
@@ -40,15 +45,26 @@ class Staged:
     share: float
 
 
-def read(row: Row, settings: IngestSettings, threads: int) -> Iterator[Row]:
-    source: Source = loads(row["item"])
-    for index, item in enumerate(read_source(source, settings, threads)):
-        yield {"source_id": source.id, "index": index, "item": dumps(item)}
+def stage(staging: Location, row: Row, part: Part, rows: pa.Table) -> Row:
+    # The name is fixed, so a retried task replaces its file and adds none.
+    file = staging / f"{row['source_id']}-{row['index']}.part"
+    write_parquet(file, rows.schema, [rows])
+    return {**row, "item": dumps(Staged(part.table, file, part.share))}
+
+
+def read(row: Row, settings: IngestSettings, staging: Location, threads: int) -> Iterator[Row]:
+    for source in loads(row["item"]):
+        for index, item in enumerate(read_source(source, settings, threads)):
+            place = {"source_id": source.id, "index": index}
+            if isinstance(item, Part) and item.table not in EMBEDDED:
+                yield stage(staging, place, item, item.rows)
+            else:
+                yield {**place, "item": dumps(item)}
 
 
 class Embed:
-    def __init__(self, dataset: Dataset, job: str, threads: int) -> None:
-        self.staging = dataset.staging(job)
+    def __init__(self, dataset: Dataset, staging: Location, threads: int) -> None:
+        self.staging = staging
         self.embedder = Embedder(dataset.encoders, dataset.settings["precision"], threads)
 
     def __call__(self, row: Row) -> Row:
@@ -59,19 +75,15 @@ class Embed:
             rows = self.embedder(part.table, part.rows)
         except Exception as error:  # returned, since Ray would bury it in tracebacks
             return {**row, "item": dumps(LpcError(f"cannot embed {part.table}: {error}"))}
-        # The name is fixed, so a retried task replaces its file and adds none.
-        file = self.staging / f"{row['source_id']}-{row['index']}.part"
-        write_parquet(file, rows.schema, [rows])
-        return {**row, "item": dumps(Staged(part.table, file, part.share))}
+        return stage(self.staging, row, part, rows)
 
 
-def publish(
-    dataset: Dataset, row: SourceRow, parts: dict[str, list[Location]], absorbed: str | None
-) -> SourceRow:
-    if absorbed and row.status == "ok":
-        dataset.remove(absorbed)
-    dataset.publish(row, parts)
-    return row
+def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
+    for row, parts, absorbed in finished:
+        if absorbed and row.status == "ok":
+            dataset.remove(absorbed)
+        dataset.publish(row, parts)
+    return [row for row, _, _ in finished]
 
 
 def read_sources(plan: IngestPlan, dataset: Dataset, settings: IngestSettings) -> list[SourceRow]:
@@ -84,14 +96,20 @@ def read_sources(plan: IngestPlan, dataset: Dataset, settings: IngestSettings) -
             most_publishing = math.ceil(cluster.cpus / CORES_PER_ENCODER) or 1
             receipts = _pipeline(plan.todo, dataset, job, settings, cluster).iter_rows()
             publishing: list[Any] = []
+            waiting: list[Finished] = []
             rows: list[SourceRow] = []
-            for source, outcome, parts in _completed(receipts, plan.todo, update):
-                if len(publishing) >= most_publishing:
-                    done, publishing = ray.wait(publishing)
-                    rows += ray.get(done)
-                arguments = plan.row(source, outcome), parts, plan.absorbed.get(source.id)
-                publishing.append(publish_task.remote(dataset, *arguments))
-            return rows + ray.get(publishing)
+            for completed in _completed(receipts, plan.todo, update):
+                if completed:
+                    source, outcome, parts = completed
+                    waiting.append((plan.row(source, outcome), parts, plan.absorbed.get(source.id)))
+                if waiting and len(publishing) >= most_publishing:
+                    done, publishing = ray.wait(publishing, timeout=0)
+                    rows += chain(*ray.get(done))
+                # While the publishers are busy, sources gather, and one task then takes them all.
+                if waiting and len(publishing) < most_publishing:
+                    publishing.append(publish_task.remote(dataset, waiting))
+                    waiting = []
+            return [*rows, *publish(dataset, waiting), *chain(*ray.get(publishing))]
     finally:
         dataset.clear_staging(job)
 
@@ -125,22 +143,27 @@ def _pipeline(
     options = ray.data.DataContext.get_current().execution_options
     queue_bytes = QUEUE_BYTES_PER_ENCODER * max(encoders, cpus // CORES_PER_ENCODER)
     options.resource_limits = options.resource_limits.copy(object_store_memory=queue_bytes)
-    return (
-        runtime.one_row_each(sources)
-        .flat_map(read, fn_args=(settings, decoder_threads), num_cpus=reader_cpus)
-        .map(
-            Embed,
-            fn_constructor_args=(dataset, job, threads),
-            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
-            **encoder_resources,
-        )
+    staging = dataset.staging(job)
+    needs_encoder = any(source.kind != "events" or source.subtitles for source in sources)
+    parts = runtime.source_rows(sources, cpus).flat_map(
+        read,
+        fn_args=(settings, staging, decoder_threads),
+        num_cpus=reader_cpus if needs_encoder else 1,
+    )
+    if not needs_encoder:
+        return parts
+    return parts.map(
+        Embed,
+        fn_constructor_args=(dataset, staging, threads),
+        compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
+        **encoder_resources,
     )
 
 
 def _completed(
-    receipts: Iterable[Row], sources: list[Source], update: Any
-) -> Iterator[tuple[Source, Outcome, dict[str, list[Location]]]]:
-    """Each source as soon as its outcome and all the parts before it have arrived."""
+    receipts: Iterable[Row], sources: list[Source], update: Update
+) -> Iterator[tuple[Source, Outcome, dict[str, list[Location]]] | None]:
+    """For each receipt, the source that it completes, if any."""
     waiting = {source.id: source for source in sources}
     arrived: defaultdict[str, dict[int, Any]] = defaultdict(dict)
     last_index: dict[str, int] = {}
@@ -166,4 +189,6 @@ def _completed(
                 parts[part.table].append(part.file)
             del waiting[source_id], arrived[source_id], shares[source_id], last_index[source_id]
             yield source, outcome, dict(parts)
+        else:
+            yield None
         update(done_bytes / total_bytes, f"{len(sources) - len(waiting)}/{len(sources)} sources")

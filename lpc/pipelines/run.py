@@ -1,8 +1,11 @@
 """`lpc run`: every stage in turn, on one cluster."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from lpc.models import DEFAULT_MODEL, model_class
+from lpc.errors import LpcError
+from lpc.models import DEFAULT_MODELS, model_class
+from lpc.models.defaults import default_models
 from lpc.outputs.results import Chain, Result
 from lpc.pipelines import runtime
 from lpc.pipelines.commentate import commentate_sources
@@ -10,7 +13,14 @@ from lpc.pipelines.evaluate import evaluate
 from lpc.pipelines.ingest import ingest
 from lpc.pipelines.train import train
 from lpc.progress import note
-from lpc.settings import CommentateSettings, IngestSettings, Settings, chosen_values, validate
+from lpc.settings import (
+    CommentateSettings,
+    IngestSettings,
+    Settings,
+    Values,
+    chosen_values,
+    validate,
+)
 from lpc.sources.discovery import discover
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
@@ -21,34 +31,53 @@ def run(
     source: PathLike,
     out: PathLike,
     *,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     preset: str | None = None,
     config: PathLike | None = None,
     **settings: Any,
 ) -> Chain:
-    """Ingests, trains, evaluates, and commentates the test split."""
-    kind = model_class(model)
-    stages: list[type[Settings]] = [IngestSettings, kind.Settings, CommentateSettings]
-    for_ingest, for_train, for_commentate = chosen_values(stages, preset, config, settings)
-    # A mistake should show now, not after hours of ingest.
-    validate(IngestSettings, for_ingest)
-    validate(kind.Settings, for_train)
-    speaking = validate(CommentateSettings, for_commentate)
+    """Ingests, then for each kind of data trains, evaluates, and commentates the test split."""
+    models = {name: model_class(name) for name in ([model] if model else DEFAULT_MODELS)}
+    stages: list[type[Settings]] = [IngestSettings, CommentateSettings]
+    stages += [kind.Settings for kind in models.values()]
+    for_ingest, for_commentate, *for_models = chosen = chosen_values(
+        stages, preset, config, settings
+    )
+    for stage, values in zip(stages, chosen, strict=True):  # now, not after hours of ingest
+        validate(stage, values)
     discover(source)
 
     folder = Location.of(out)
-    dataset, trained = folder / "dataset", folder / "runs" / model
+    dataset = folder / "dataset"
     with runtime.cluster():
         results: list[Result] = [ingest(source, dataset, **for_ingest)]
         try:
-            results.append(train(dataset, trained, model=model, **for_train))
-        except Exception:
-            note(str(results[0]))  # it may hold the cause
+            data = Dataset.open(dataset)
+            names = [model] if model else default_models(data)
+            if not names:
+                raise LpcError("nothing to learn from: no source has commentary or an event log")
+            speaking = {"data_dragon": data.settings["data_dragon"], **for_commentate}
+            for name in names:
+                own = for_models[list(models).index(name)]
+                results += _model_stages(
+                    name, own, validate(CommentateSettings, speaking), data, folder
+                )
+        except LpcError:
+            note(str(Chain(results)))  # it may hold the cause
             raise
-        test = [row for row in kind.usable(Dataset.open(dataset)) if row.split == "test"]
-        if not test:
-            return Chain(results, ["The test split is empty, so nothing was scored: add sources."])
-        results.append(evaluate(trained, dataset))
-        sources = [row.source() for row in test]
-        results.append(commentate_sources(sources, folder / "commentary", Run(trained), speaking))
     return Chain(results)
+
+
+def _model_stages(
+    model: str, settings: Values, speaking: CommentateSettings, dataset: Dataset, folder: Location
+) -> Iterator[Result]:
+    trained, kind = Run(folder / "runs" / model), model_class(model)
+    yield train(dataset.root, trained.root, model=model, **settings)
+    # To a model that learns nothing, every source is as new as the test split.
+    unseen = [row for row in kind.usable(dataset) if row.split == "test" or not kind.learns]
+    if not unseen:
+        yield Chain([], [f"{model} was not scored, since its test split is empty: add sources."])
+        return
+    yield evaluate(trained.root, dataset.root, split="test" if kind.learns else "all")
+    sources = [row.source() for row in unseen]
+    yield commentate_sources(sources, folder / "commentary", trained, speaking)

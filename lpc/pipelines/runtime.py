@@ -21,6 +21,8 @@ from unittest.mock import patch
 
 from lpc.records import Source
 
+TASK_BYTES = 8 * 2**20
+BLOCK_BYTES = 256 * 2**10
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # the node's address is 127.0.0.1, on Linux too
@@ -130,14 +132,26 @@ def streaming_data() -> Iterator[None]:
     with warnings.catch_warnings(action="ignore"):  # copying reads its deprecated fields
         context = DataContext.get_current().copy()
     context.enable_progress_bars = context.print_on_execution_start = verbose()
-    context.target_max_block_size = 1
+    context.target_max_block_size = BLOCK_BYTES
     with DataContext.current(context):
         yield
 
 
-def one_row_each(sources: list[Source]) -> Any:
-    """A block for each source, largest first so that no long video runs alone at the end."""
+def source_rows(sources: list[Source], cpus: int) -> Any:
+    """A block for each task: one large source, or enough small ones to be worth starting it.
+
+    The largest come first, so that no long video runs alone at the end.
+    """
     import ray.data
 
-    rows = [{"item": dumps(source)} for source in sorted(sources, key=lambda s: -s.size)]
+    most_bytes = min(TASK_BYTES, sum(source.size for source in sources) / (4 * cpus))
+    tasks: list[list[Source]] = []
+    room = -1.0
+    for source in sorted(sources, key=lambda source: -source.size):
+        if source.size > room:
+            tasks.append([])
+            room = most_bytes
+        tasks[-1].append(source)
+        room -= source.size
+    rows = [{"item": dumps(task)} for task in tasks]
     return ray.data.from_items(rows, override_num_blocks=len(rows))

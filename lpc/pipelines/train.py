@@ -3,7 +3,9 @@
 import time
 from typing import Any
 
-from lpc.models import DEFAULT_MODEL, model_class
+from lpc.errors import UsageError
+from lpc.models import model_class
+from lpc.models.defaults import default_models
 from lpc.outputs.results import Trained
 from lpc.outputs.tensorboard import write_history
 from lpc.pipelines import runtime
@@ -19,27 +21,39 @@ def train(
     dataset: PathLike,
     run: PathLike,
     *,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     preset: str | None = None,
     config: PathLike | None = None,
     **settings: Any,
 ) -> Trained:
     """Trains a model, or resumes a training that was interrupted."""
     started = time.monotonic()
+    model = model or _only_default(Dataset.open(dataset))
     chosen = resolve(model_class(model).Settings, preset, config, settings)
     job = Job.on(Dataset.open(dataset), Run.at(run), model, chosen)
     needed = job.claim_folder()
-    if needed:
+    if needed and not model_class(model).learns:
+        job.run.finish(job.plan, {}, {"examples": 0, "workers": 0, "kept_epoch": 0, "history": []})
+    elif needed:
         with progress(f"train {model}") as update, runtime.cluster() as cluster:
             from lpc.pipelines.train_job import reports_from
 
             logged = 0
             for report in reports_from(job, cluster):
-                update(report.share, f"epoch {len(report.history) + 1}/{chosen.epochs}")
+                update(report.share, f"epoch {len(report.history) + 1}")
                 if len(report.history) != logged:
                     write_history(job.run.root / "tensorboard", report.history)
                     logged = len(report.history)
     result = job.run.read()[2]
-    write_history(job.run.root / "tensorboard", result["history"])
+    if result["history"]:
+        write_history(job.run.root / "tensorboard", result["history"])
     seconds = time.monotonic() - started if needed else None
     return Trained(job.run.root.uri, model, **result, seconds=seconds)
+
+
+def _only_default(dataset: Dataset) -> str:
+    models = default_models(dataset)
+    if len(models) != 1:
+        choices = " or ".join(models) or "none: no source has commentary"
+        raise UsageError(f"choose a --model; the default for this dataset's data is {choices}")
+    return models[0]

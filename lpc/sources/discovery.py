@@ -1,25 +1,27 @@
-"""Finds the sources that a file, folder, glob or manifest names, without reading any of them."""
+"""Finds the sources that a file, folder, glob or manifest names."""
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Any
 
 from pyarrow.fs import FileInfo
 
 from lpc.errors import LpcError, UsageError
+from lpc.games import HEAD_BYTES, recognise
 from lpc.records import Source, SourceRow, digest
+from lpc.sources import logs
 from lpc.sources.images import CAPTIONS
-from lpc.sources.manifest import MANIFEST_SUFFIXES, read_manifest
+from lpc.sources.manifest import MANIFEST_SUFFIXES, Row, read_manifest
 from lpc.sources.pairing import SUBTITLE_SUFFIXES, Bundle, bundle_files
 from lpc.storage import dataset, run
 from lpc.storage.location import Location, PathLike
 from lpc.storage.receipts import receipt_for
 
 NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md"])
+MANIFEST_NAMES = frozenset(f"manifest{suffix}" for suffix in MANIFEST_SUFFIXES)
 
 Listing = dict[Location, FileInfo]
 
@@ -27,7 +29,7 @@ Listing = dict[Location, FileInfo]
 @dataclass(frozen=True)
 class Found:
     sources: list[Source]
-    ignored: list[str]  # files that are part of no source
+    ignored: dict[str, str]  # each file that is part of no source, and why
 
 
 def discover(path: PathLike, language: str = "en") -> Found:
@@ -38,13 +40,13 @@ def discover(path: PathLike, language: str = "en") -> Found:
         found = _matching(place, language)
     elif place.name.lower() == CAPTIONS:
         found = _in_folder(place.parent, language)
-    elif place.suffix in MANIFEST_SUFFIXES:
-        found = _in_manifest(place, language)
+    elif place.suffix in MANIFEST_SUFFIXES and not recognise(place.read_text(HEAD_BYTES)):
+        found = Found(_in_manifest(place, place.parent, language), {})
     else:
         found = _single_file(place, language)
     if not found.sources:
-        raise UsageError(f"no videos, images or subtitles found in {place}")
-    return Found(sorted(found.sources, key=lambda source: source.name), found.ignored)
+        raise UsageError(f"no videos, images, subtitles or event logs found in {place}")
+    return Found(sorted(found.sources, key=lambda s: (s.name, s.period or 0)), found.ignored)
 
 
 def staleness(row: SourceRow) -> str | None:
@@ -54,8 +56,8 @@ def staleness(row: SourceRow) -> str | None:
         if place.is_folder():
             versions = [source.version for source in _in_folder(place, "").sources]
         elif place.exists():
-            files = map(Location, {row.path, row.subtitles or row.path})
-            versions = [version_of((file, file.info()) for file in files)]
+            files = map(Location, {path for path in (row.path, row.subtitles, row.details) if path})
+            versions = [_version((file, file.info()) for file in files)]
         else:
             return "it is no longer there; its rows are kept"
     except (OSError, LpcError) as error:
@@ -63,7 +65,7 @@ def staleness(row: SourceRow) -> str | None:
     return None if row.version in versions else "it has changed; ingest again"
 
 
-def version_of(files: Iterable[tuple[Location, FileInfo]]) -> str:
+def _version(files: Iterable[tuple[Location, FileInfo]]) -> str:
     return digest(sorted((file.name, info.size, info.mtime_ns) for file, info in files))
 
 
@@ -84,25 +86,38 @@ def _users_files(folder: Location, recursive: bool = True) -> Listing:
 
 
 def _source(bundle: Bundle, listing: Listing, root: Location) -> Source:
+    def name(file: Location) -> str:
+        if file == root:
+            return file.name
+        # Outside the root, a bare name could be that of other files too.
+        return re.sub(r"^(\.\./)+", "", posixpath.relpath(f"/{file.path}", f"/{root.path}"))
+
     members = [(file, listing[file]) for file in bundle.members]
-    below_root = bundle.path.uri.startswith(f"{root}/")
     return Source(
         kind=bundle.kind,
         path=bundle.path.uri,
-        name=posixpath.relpath(bundle.path.uri, root.uri) if below_root else bundle.path.name,
+        name=name(bundle.path),
         subtitles=bundle.subtitles.uri if bundle.subtitles else None,
+        group=name(bundle.log) if bundle.log else None,
         size=sum(info.size or 0 for _, info in members),
-        version=version_of(members),
+        version=_version(members),
+        details=bundle.details.uri if bundle.details else None,
+        video=bundle.video.uri if bundle.video else None,
     )
 
 
-def _found(
-    bundles: list[Bundle], listing: Listing, asked: Iterable[Location], root: Location
-) -> Found:
+def _among(listing: Listing, asked: Iterable[Location], root: Location, language: str) -> Found:
+    """The sources that hold any of the files asked for. Their other files come from `listing`."""
+    wanted = set(asked)
+    bundles = list(bundle_files(listing, language))
     used = {file for bundle in bundles for file in bundle.members}
+    keys = {logs.key_of(file) for file in wanted}  # only these logs are opened
+    roles = logs.roles_of(f for f in listing if f not in used and logs.key_of(f) in keys)
+    bundles = [b for b in logs.with_logs(bundles, roles) if wanted.intersection(b.members)]
+    unused = sorted(wanted.difference(*(bundle.members for bundle in bundles)))
     return Found(
         [_source(bundle, listing, root) for bundle in bundles],
-        [file.uri for file in asked if file not in used],
+        {f.uri: logs.UNUSED[roles[f]] if f in roles else "not part of any source" for f in unused},
     )
 
 
@@ -111,7 +126,13 @@ def _in_folder(folder: Location, language: str) -> Found:
     transcript = Location(re.sub(r"_frames$", "_commentary.txt", folder.uri))
     if transcript != folder and transcript.exists():
         listing[transcript] = transcript.info()
-    return _found(list(bundle_files(listing, language)), listing, listing, folder)
+    # A manifest in the folder says how its own files go together.
+    manifests = [file for file in listing if file.name.lower() in MANIFEST_NAMES]
+    listed = {s.id: s for file in manifests for s in _in_manifest(file, folder, language)}
+    taken = {path for s in listed.values() for path in (s.path, s.subtitles, s.details)}
+    rest = {f: info for f, info in listing.items() if f.uri not in taken and f not in manifests}
+    found = _among(rest, rest, folder, language)
+    return Found([*listed.values(), *found.sources], found.ignored)
 
 
 def _matching(pattern: Location, language: str) -> Found:
@@ -121,9 +142,8 @@ def _matching(pattern: Location, language: str) -> Found:
     if not parts:
         raise UsageError(f"{pattern} does not exist")
     listing = _users_files(root)
-    asked = {f for f in listing if _matches(f.uri.removeprefix(f"{root}/").split("/"), parts)}
-    bundles = [b for b in bundle_files(listing, language) if asked.intersection(b.members)]
-    return _found(bundles, listing, sorted(asked), root)
+    asked = (f for f in listing if _matches(f.uri.removeprefix(f"{root}/").split("/"), parts))
+    return _among(listing, asked, root, language)
 
 
 def _matches(names: list[str], parts: list[str]) -> bool:
@@ -138,33 +158,47 @@ def _matches(names: list[str], parts: list[str]) -> bool:
 def _single_file(file: Location, language: str) -> Found:
     listing = _users_files(file.parent, recursive=False) | {file: file.info()}
     if file.suffix in (*SUBTITLE_SUFFIXES, ".txt"):
-        bundle = Bundle("subtitles", file, file, [file])
-    else:  # a video, whatever its name says
-        own = (b for b in bundle_files(listing, language) if b.path == file)
-        bundle = next(own, Bundle("video", file, None, [file]))
-    return _found([bundle], listing, [], file.parent)
+        return Found([_source(Bundle("subtitles", file, file, [file]), listing, file.parent)], {})
+    own = [s for s in _among(listing, [file], file.parent, language).sources if s.path == file.uri]
+    # Whatever else it is, reading it will say so.
+    bundle = Bundle("events" if file.suffix in logs.LOG_SUFFIXES else "video", file, None, [file])
+    return Found(own or [_source(bundle, listing, file.parent)], {})
 
 
-def _in_manifest(manifest: Location, language: str) -> Found:
-    rows: list[dict[str, Any]] = read_manifest(manifest)
-    # A video with no subtitles in its row takes those beside it, as it would in a folder.
-    folders = {Location(row["video"]).parent for row in rows if "subtitles" not in row}
-    listing = {f: i for folder in folders for f, i in _users_files(folder, False).items()}
-    beside = {bundle.path: bundle.subtitles for bundle in bundle_files(listing, language)}
-    bundles = []
-    for row in rows:
-        path = Location(row.get("video") or row["subtitles"])
-        subtitles = Location(row["subtitles"]) if "subtitles" in row else beside.get(path)
-        members = sorted({path, subtitles or path})
-        bundles.append(Bundle("video" if "video" in row else "subtitles", path, subtitles, members))
-    unlisted = sorted({file for bundle in bundles for file in bundle.members} - listing.keys())
+def _in_manifest(manifest: Location, root: Location, language: str) -> list[Source]:
+    rows = read_manifest(manifest)
+    # A row that leaves out subtitles or details takes those beside its files, as a folder would.
+    bare = {Location(row["video"]) for row in rows if "video" in row and "subtitles" not in row}
+    bare |= {Location(row["events"]) for row in rows if "events" in row and "details" not in row}
+    listing = {f: i for at in {f.parent for f in bare} for f, i in _users_files(at, False).items()}
+    beside = {source.path: source for source in _among(listing, bare, root, language).sources}
+    bundles = [(row, bundle) for row in rows for bundle in _bundles_of(row, beside)]
+    unlisted = sorted({file for _, bundle in bundles for file in bundle.members} - listing.keys())
     with ThreadPoolExecutor(32) as pool:
         listing.update(zip(unlisted, pool.map(Location.info, unlisted), strict=True))
 
     sources: dict[str, Source] = {}
-    for row, bundle in zip(rows, bundles, strict=True):
-        labels = {key: row.get(key) for key in ("game", "group", "split")}
-        source = replace(_source(bundle, listing, manifest.parent), **labels)  # type: ignore[arg-type]
+    for row, bundle in bundles:
+        labels = ["game", "group", "split", *(["period", "offset"] * (bundle.kind == "events"))]
+        source = replace(_source(bundle, listing, root), **{k: row[k] for k in labels if k in row})
         if sources.setdefault(source.id, source) != source:
             raise UsageError(f"{manifest.name} lists {source.name} twice, with different cells")
-    return Found(list(sources.values()), [])
+    return list(sources.values())
+
+
+def _bundles_of(row: Row, beside: dict[str, Source]) -> Iterator[Bundle]:
+    def file(column: str, owner: str = "") -> Location | None:
+        path = row.get(column) or getattr(beside.get(row.get(owner, "")), column, None)
+        return Location(path) if path else None
+
+    def present(*files: Location | None) -> list[Location]:
+        return [file for file in files if file]
+
+    video, log = file("video"), file("events")
+    subtitles, details = file("subtitles", "video"), file("details", "events")
+    if video:
+        yield Bundle("video", video, subtitles, present(video, subtitles), log=log)
+    if log:
+        yield Bundle("events", log, subtitles, present(log, details, subtitles), details, video)
+    if subtitles and not video and not log:
+        yield Bundle("subtitles", subtitles, subtitles, [subtitles])

@@ -6,9 +6,9 @@ import re
 from PIL import Image, ImageOps
 
 from lpc.errors import SourceError
-from lpc.sources.text import json_lines, parse_file
 from lpc.sources.video.container import fit
 from lpc.storage.location import Location
+from lpc.storage.text import json_lines, parse_file, printable
 
 IMAGE_SUFFIXES = frozenset([".bmp", ".jpeg", ".jpg", ".png", ".webp"])
 CAPTIONS = "metadata.jsonl"
@@ -64,7 +64,7 @@ def captioned_images(captions: Location) -> list[tuple[Location, str]]:
             if not isinstance(caption, str | None):
                 raise SourceError(f'line {number}: "text" must be one string')
             file = captions.parent / name.strip().replace("\\", "/")
-            listed.append((file, " ".join((caption or "").split())))
+            listed.append((file, " ".join(printable(caption or "").split())))
         return listed
 
     return parse_file(captions, parse)

@@ -3,21 +3,22 @@
 import csv
 import io
 import posixpath
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
 from lpc.errors import SourceError, UsageError, unknown
 from lpc.records import SPLITS
-from lpc.sources.text import json_lines, parse_file
 from lpc.storage.location import Location
+from lpc.storage.text import json_lines, parse_file, parse_seconds
 
 MANIFEST_SUFFIXES = frozenset([".csv", ".tsv", ".jsonl"])
-FILE_COLUMNS = ("video", "subtitles")
-COLUMNS = (*FILE_COLUMNS, "game", "group", "split")
+FILE_COLUMNS = ("video", "subtitles", "events")
+COLUMNS = (*FILE_COLUMNS, "details", "period", "offset", "game", "group", "split")
 SPLIT_SPELLINGS = {"val": "validation", "valid": "validation", "dev": "validation"}
 
-Row = dict[str, str]
+Row = dict[str, Any]
 
 
 def read_manifest(file: Location) -> list[Row]:
@@ -60,8 +61,10 @@ def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _checked(cells: dict[str, Any], folder: Location) -> Row:
-    row = {
-        key: text for key, cell in cells.items() if cell is not None and (text := str(cell).strip())
+    row: Row = {
+        key: text
+        for key, cell in cells.items()
+        if cell is not None and (text := str(cell).replace("\0", "").strip())
     }
     for key in row.keys() - set(COLUMNS):
         # Columns of the user's own are welcome, but a misspelt one would be lost in silence.
@@ -70,8 +73,17 @@ def _checked(cells: dict[str, Any], folder: Location) -> Row:
         del row[key]
     if not row.keys() & set(FILE_COLUMNS):
         raise UsageError(f"it names no file under {' or '.join(FILE_COLUMNS)}")
-    for column in row.keys() & set(FILE_COLUMNS):
+    for column in row.keys() & {*FILE_COLUMNS, "details"}:
         row[column] = _locate(row[column].replace("\\", "/"), folder).uri
+    if "offset" in row:
+        try:
+            row["offset"] = parse_seconds(row["offset"])
+        except ValueError as error:
+            raise UsageError(f"offset {error}") from error
+    if "period" in row:
+        if not (period := re.fullmatch(r"(\d+)(?:[.,]0*)?", row["period"])):
+            raise UsageError(f"period {row['period']!r} is not a whole number")
+        row["period"] = int(period[1])
     if "split" in row:
         row["split"] = SPLIT_SPELLINGS.get(row["split"].lower(), row["split"].lower())
         if row["split"] not in SPLITS:

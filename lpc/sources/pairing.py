@@ -41,10 +41,17 @@ class Bundle(NamedTuple):
     path: Location
     subtitles: Location | None
     members: list[Location]  # every file that it is made of
+    details: Location | None = None
+    video: Location | None = None  # of a log
+    log: Location | None = None  # of a video
 
 
 def stem(file: Location) -> str:
     return file.name.rpartition(".")[0] or file.name
+
+
+def title_of(subtitles: Location) -> str:
+    return _title_and_language(stem(subtitles).lower(), set())[0]
 
 
 def bundle_files(files: Iterable[Location], language: str) -> Iterator[Bundle]:

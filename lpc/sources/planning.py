@@ -1,15 +1,32 @@
 """Compares the sources that were found with what a dataset holds, and decides what to read."""
 
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from lpc.errors import UsageError
 from lpc.records import Source, SourceRow, Split
 from lpc.sources.reader import Outcome
-from lpc.sources.splits import assign_splits, split_by_hash
+from lpc.sources.splits import assign_splits
 
 
 def group_of(source: Source) -> str:
     return source.group or source.name
+
+
+Member = tuple[bool, bool, str]  # whether it is a log, whether it has commentary, and its group
+
+
+def _member(row: SourceRow) -> Member:
+    return row.kind == "events", bool(row.pairs), row.group
+
+
+def _assign(members: list[Member], fixed: dict[str, Split]) -> dict[str, Split]:
+    """Each kind of data needs its own train and test part. Those with commentary go first."""
+    splits = dict(fixed)
+    for kind in ((True, True), (False, True), (True, False), (False, False)):
+        groups = {group for *own, group in members if tuple(own) == kind}
+        splits |= assign_splits(groups, {group: splits[group] for group in groups & splits.keys()})
+    return splits
 
 
 @dataclass(frozen=True)
@@ -21,14 +38,15 @@ class IngestPlan:
     absorbed: dict[str, str]  # source id -> id of its subtitles' own earlier row
 
     def row(self, source: Source, outcome: Outcome) -> SourceRow:
-        counts = asdict(outcome)
+        counts: dict[str, Any] = asdict(outcome) | {"game": source.game or outcome.game}
         return SourceRow(
             source_id=source.id,
             path=source.path,
             name=source.name,
             kind=source.kind,
             subtitles=source.subtitles,
-            game=source.game,
+            details=source.details,
+            period=source.period,
             group=group_of(source),
             split=self.splits[group_of(source)],
             status="failed" if counts.pop("failed") else "ok",
@@ -39,9 +57,9 @@ class IngestPlan:
 
     def rebalanced(self, rows: list[SourceRow]) -> list[SourceRow]:
         """The new rows that must change split because others failed or gave no examples."""
-        useful = [row for row in rows if row.pairs]
-        settled = {row.group: row.split for row in useful if row.group in self.fixed}
-        splits = assign_splits((row.group for row in useful), settled)
+        members = [_member(row) for row in rows if row.status == "ok"]
+        fixed = {row.group: row.split for row in rows if row.group in self.fixed}
+        splits = _assign(members, fixed)
         moved = [row for row in rows if splits.get(row.group, row.split) != row.split]
         return [replace(row, split=splits[row.group]) for row in moved]
 
@@ -78,11 +96,10 @@ def plan_ingest(sources: list[Source], held: list[SourceRow]) -> IngestPlan:
                 f"{group_of(source)!r}, are in {splits[group_of(source)]}"
             )
     fixed = set(splits)
-    paired = {group_of(s) for s in todo if s.subtitles and s.kind != "subtitles"}
-    useful = paired | {row.group for row in ok.values() if row.pairs}
-    splits |= assign_splits(paired, {group: splits[group] for group in useful & fixed})
-    for source in todo:
-        splits.setdefault(group_of(source), split_by_hash(group_of(source)))
+    members = [
+        (s.kind == "events", s.kind != "subtitles" and bool(s.subtitles), group_of(s)) for s in todo
+    ]
+    splits = _assign([*members, *map(_member, ok.values())], splits)
     absorbed = {
         s.id: alone[s.subtitles] for s in todo if s.kind != "subtitles" and s.subtitles in alone
     }

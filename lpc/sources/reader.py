@@ -7,11 +7,13 @@ from itertools import islice
 import pyarrow as pa
 
 from lpc.errors import SourceError
-from lpc.records import Source
-from lpc.settings import SamplingSettings
+from lpc.records import Line, Source
+from lpc.settings import IngestSettings
+from lpc.sources.match import cut_windows, load_match, timing_note
 from lpc.sources.recording import Recording
 from lpc.sources.subtitles.lines import line_at
-from lpc.storage.tables import CONTENT
+from lpc.storage.matches import match_tables
+from lpc.storage.tables import rows_of
 
 # A part is the unit of work for an encoder, and a row group in the dataset.
 FRAMES_PER_PART = 64
@@ -33,13 +35,20 @@ class Outcome:
     frames: int = 0
     lines: int = 0
     pairs: int = 0
+    events: int = 0
+    offset: float | None = None
+    game: str | None = None
+    note: str | None = None
 
 
 def read_source(
-    source: Source, settings: SamplingSettings, threads: int = 1
+    source: Source, settings: IngestSettings, threads: int = 1
 ) -> Iterator[Part | Outcome]:
     try:
-        outcome = yield from _recording_parts(Recording(source, settings, threads))
+        if source.kind == "events":
+            outcome = yield from _match_parts(source, settings)
+        else:
+            outcome = yield from _recording_parts(Recording(source, settings, threads))
     except Exception as error:  # whatever one file does to a library, the other sources go on
         outcome = Outcome(failed=True, error=cause_of(error))
     yield outcome
@@ -53,19 +62,36 @@ def cause_of(error: Exception) -> str:
     return f"unexpected {type(error).__name__}: {error}"
 
 
-def _part(table: str, source: Source, share: float = 0.0, **columns: object) -> Part:
-    rows = pa.table(columns)
-    rows = rows.add_column(0, "source_id", pa.repeat(source.id, len(rows)))
-    return Part(table, rows.select(CONTENT[table].names).cast(CONTENT[table]), share)
+def _line_parts(source: Source, lines: list[Line]) -> Iterator[Part]:
+    for first in range(0, len(lines), LINES_PER_PART):
+        start, end, text = zip(*lines[first : first + LINES_PER_PART], strict=True)
+        numbers = range(first, first + len(text))
+        yield Part(
+            "lines", rows_of("lines", source.id, line=numbers, start=start, end=end, text=text)
+        )
+
+
+def _match_parts(source: Source, settings: IngestSettings) -> Generator[Part, None, Outcome]:
+    match, lines = load_match(source, settings.data_dragon)
+    windows = cut_windows(match, lines, settings.window)
+    own_lines = [] if source.video else lines or []
+    yield from _line_parts(source, own_lines)
+    yield from (Part(*named) for named in match_tables(source.id, match, windows).items())
+    return Outcome(
+        duration=max(0.0, match.timing.recorded(match.end)),
+        lines=len(own_lines),
+        events=len(match.events),
+        pairs=sum(bool(window.lines) for window in windows),
+        offset=match.timing.offset,
+        game=match.game,
+        note=timing_note(match.timing),
+    )
 
 
 def _recording_parts(recording: Recording) -> Generator[Part, None, Outcome]:
     source = recording.source
     lines = recording.lines()  # first, so that bad subtitles cost no decoding
-    for first in range(0, len(lines), LINES_PER_PART):
-        start, end, text = zip(*lines[first : first + LINES_PER_PART], strict=True)
-        numbers = range(first, first + len(text))
-        yield _part("lines", source, line=numbers, start=start, end=end, text=text)
+    yield from _line_parts(source, lines)
 
     frames = recording.frames()
     count = pairs = 0
@@ -75,7 +101,8 @@ def _recording_parts(recording: Recording) -> Generator[Part, None, Outcome]:
         spoken = [line_at(lines, time) for time in times]
         texts = [None if index is None else lines[index].text for index in spoken]
         share = (times[-1] - reached) / recording.duration if recording.duration else 0.0
-        yield _part("frames", source, share, time=times, image=jpegs, text=texts, line=spoken)
+        rows = rows_of("frames", source.id, time=times, image=jpegs, text=texts, line=spoken)
+        yield Part("frames", rows, share)
         count += len(chunk)
         pairs += len(chunk) - spoken.count(None)
         reached = times[-1]

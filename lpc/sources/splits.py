@@ -19,7 +19,7 @@ def split_by_hash(group: str) -> Split:
 def assign_splits(new: Iterable[str], settled: Mapping[str, Split]) -> dict[str, Split]:
     """Splits for the new groups: by hash, then corrected where a small dataset would lack a part.
 
-    `settled` holds the groups that already have a split and that give examples to learn from.
+    `settled` holds the groups of the same kind of data that already have a split.
     """
     assigned = {
         group: split_by_hash(group) for group in sorted(set(new) - set(settled), key=digest)

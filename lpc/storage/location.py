@@ -96,10 +96,11 @@ class Location:
         with self.open() as file:
             return bytes(file.read())
 
-    def read_text(self) -> str:
+    def read_text(self, first_bytes: int | None = None) -> str:
         """UTF-8, -16 or -32. Any other encoding could only be guessed, so it is an error."""
-        data = self.read_bytes()
-        return data.decode(json.detect_encoding(data))
+        with self.open() as file:
+            data = bytes(file.read(first_bytes))
+        return data.decode(json.detect_encoding(data), "ignore" if first_bytes else "strict")
 
     def read_json(self) -> Any:
         return json.loads(self.read_bytes())

@@ -20,21 +20,44 @@ SOURCES = pa.schema(
         "name": _TEXT,
         "kind": _TEXT,
         "subtitles": _TEXT,
+        "details": _TEXT,
+        "period": _COUNT,
+        "offset": _SECONDS,
         "game": _TEXT,
         "group": _TEXT,
         "split": _TEXT,
         "status": _TEXT,
         "error": _TEXT,
+        "note": _TEXT,
         "duration": _SECONDS,
         "frames": _COUNT,
         "lines": _COUNT,
+        "events": _COUNT,
         "pairs": _COUNT,
         "version": _TEXT,
         "fingerprint": _TEXT,
     }
 )
 
-# The tables that hold a source's content. Encoders add an `embedding` column to frames and lines.
+EVENT = pa.struct(
+    {
+        "time": _SECONDS,
+        "clock": _SECONDS,
+        "type": _TEXT,
+        "actor": _TEXT,
+        "target": _TEXT,
+        "team": _TEXT,
+        "others": pa.list_(_TEXT),
+        "subject": _TEXT,
+        "attributes": _TEXT,  # JSON
+    }
+)
+LINE = pa.struct({"start": _SECONDS, "end": _SECONDS, "clock": _SECONDS, "text": _TEXT})
+ENTITY = pa.struct(
+    {"name": _TEXT, "spoken": _TEXT, "team": _TEXT, "aliases": pa.list_(_TEXT), "character": _TEXT}
+)
+
+# The tables that hold a source's content. Encoders add `embedding` to those in EMBEDDED.
 CONTENT = {
     "frames": pa.schema(
         {"source_id": _TEXT, "time": _SECONDS, "image": pa.binary(), "text": _TEXT, "line": _COUNT}
@@ -42,7 +65,42 @@ CONTENT = {
     "lines": pa.schema(
         {"source_id": _TEXT, "line": _COUNT, "start": _SECONDS, "end": _SECONDS, "text": _TEXT}
     ),
+    "events": pa.schema([("source_id", _TEXT), *EVENT]),
+    "windows": pa.schema(
+        {
+            "source_id": _TEXT,
+            "start": _SECONDS,
+            "end": _SECONDS,
+            "clock_start": _SECONDS,
+            "clock_end": _SECONDS,
+            "events": pa.list_(EVENT),
+            "state": _TEXT,  # JSON
+            "text": _TEXT,
+            "lines": pa.list_(LINE),
+        }
+    ),
+    "matches": pa.schema(
+        {
+            "source_id": _TEXT,
+            "game": _TEXT,
+            "teams": pa.list_(ENTITY),
+            "players": pa.list_(ENTITY),
+            "clock_end": _SECONDS,
+            "offset": _SECONDS,
+            "pieces": pa.list_(
+                pa.struct({"since": _SECONDS, "offset": _SECONDS, "heard": pa.bool_()})
+            ),
+            "context": _TEXT,  # JSON
+        }
+    ),
 }
+EMBEDDED = ("frames", "lines")
+
+
+def rows_of(table: str, source_id: str, **columns: object) -> pa.Table:
+    schema = CONTENT[table]
+    rows = pa.table(columns, schema.remove(0))
+    return rows.add_column(0, schema.field(0), pa.repeat(source_id, len(rows)))
 
 
 def with_embeddings(rows: pa.Table, vectors: Vectors) -> pa.Table:
@@ -57,13 +115,14 @@ def embeddings(rows: pa.Table) -> Vectors:
 
 def write_parquet(target: Location, schema: pa.Schema, row_groups: Iterable[pa.Table]) -> None:
     # JPEG and float vectors gain nothing from compression, dictionaries or statistics.
-    light = [name for name in schema.names if name not in ("image", "embedding")]
+    heavy = {"image", "embedding"} & set(schema.names)
+    light = [name for name in schema.names if name not in heavy]
     with (
         target.writing() as draft,
         pq.ParquetWriter(
             draft,
             schema,
-            compression=dict.fromkeys(light, "zstd"),
+            compression=dict.fromkeys(light, "zstd") if heavy else "zstd",
             use_dictionary=light,
             write_statistics=light,
         ) as writer,

@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from lpc.models.base import Model, tensor_bytes
+from lpc.models.network import Network, tensor_bytes
 from lpc.storage.location import Location
 
 
@@ -26,7 +26,7 @@ class Position:
 
 @dataclass
 class State:
-    model: Model
+    model: Network
     optimizer: torch.optim.Optimizer
     scaler: torch.amp.GradScaler
     position: Position = field(default_factory=Position)

@@ -11,7 +11,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from lpc.models.base import Example
+from lpc.models.network import Example
 from lpc.records import SourceRow
 from lpc.settings import TrainSettings
 from lpc.training.group import Group

@@ -9,9 +9,9 @@ import torch
 
 from lpc.errors import LpcError, UsageError
 from lpc.models import model_class
-from lpc.models.base import tensor_bytes
+from lpc.models.network import Network, tensor_bytes
 from lpc.records import SourceRow, digest
-from lpc.settings import TrainSettings, differences
+from lpc.settings import differences
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Plan, Run
 from lpc.training.feed import Feed
@@ -22,18 +22,18 @@ from lpc.training.loop import Loop, Report
 @dataclass(frozen=True)
 class Job:
     model: str
-    settings: TrainSettings
+    settings: Any
     dataset: Dataset
     run: Run
     train: list[SourceRow]
     validation: list[SourceRow]
 
     @classmethod
-    def on(cls, dataset: Dataset, run: Run, model: str, settings: TrainSettings) -> "Job":
+    def on(cls, dataset: Dataset, run: Run, model: str, settings: Any) -> "Job":
         kind = model_class(model)
-        usable = kind.usable(dataset)
+        usable = kind.usable(dataset) if kind.learns else []
         train, validation = ([r for r in usable if r.split == s] for s in ("train", "validation"))
-        if not train:
+        if kind.learns and not train:
             raise LpcError(f"{model} learns from {kind.needs}, and the training split has none")
         return cls(model, settings, dataset, run, train, validation)
 
@@ -64,12 +64,13 @@ class Job:
 
     def fit(self, device: torch.device, report: Callable[[Report], None] = lambda _: None) -> None:
         kind, group = model_class(self.model), Group.current()
+        assert issubclass(kind, Network)
         spec = kind.make_spec(self.settings, self.dataset, self.train)
         torch.manual_seed(self.settings.seed)
         model = kind(self.settings, spec).to(device)
 
         def feed(sources: list[SourceRow]) -> Feed:
-            counted = [(source, kind.example_count(source)) for source in sources]
+            counted = [(source, source.pairs) for source in sources]
             load = partial(model.examples, self.dataset)
             return Feed(counted, load, self.settings, group, torch.get_num_threads())
 
@@ -80,7 +81,7 @@ class Job:
             self.run.weights.write_bytes(tensor_bytes(model.state_dict()))
             model.save_assets(self.run.root, self.dataset, self.train)
             result = {
-                "examples": sum(map(kind.example_count, self.train)),
+                "examples": sum(source.pairs for source in self.train),
                 "workers": group.size,
                 "kept_epoch": position.best_epoch or position.epoch,
                 "history": position.history,

@@ -12,7 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from lpc.errors import LpcError
 from lpc.hardware import autocast, half_precision
-from lpc.models.base import Example, Model
+from lpc.models.network import Example, Network
 from lpc.settings import TrainSettings
 from lpc.storage.location import Location
 from lpc.training.checkpoint import Position, State
@@ -24,14 +24,14 @@ REPORT_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Report:
-    share: float  # of the most epochs that training may take
+    share: float  # of the most steps that training may take
     history: list[dict[str, float]]
 
 
 class Loop:
     def __init__(
         self,
-        model: Model,
+        model: Network,
         train: Feed,
         validation: Feed | None,
         checkpoint: Location,
@@ -45,7 +45,9 @@ class Loop:
         fp16 = self.settings.mixed_precision and half_precision(self.device) == torch.float16
         self.state = State(
             model,
-            torch.optim.Adam(model.parameters(), self.settings.learning_rate, fused=True),
+            torch.optim.AdamW(
+                model.parameters(), weight_decay=self.settings.weight_decay, fused=True
+            ),
             torch.amp.GradScaler(self.device.type, enabled=fp16),
         )
         if checkpoint.exists():
@@ -55,16 +57,23 @@ class Loop:
             if self.group.size > 1
             else model
         )
+        self.last_step = min(
+            self.settings.epochs * train.steps, self.settings.max_steps or math.inf
+        )
         self.saved_at = self.reported_at = time.monotonic()
 
     def fit(self) -> Position:
         """Trains to the end, and leaves the model with its best weights."""
         position = self.state.position
-        while position.epoch < self.settings.epochs and not self._stalled():
+        while self._step < self.last_step and not self._stalled():
             self._close_epoch(self._train_epoch(), self._validate())
         if self.state.best:
             self.model.load_state_dict(self.state.best)
         return position
+
+    @property
+    def _step(self) -> int:
+        return self.state.position.epoch * self.train.steps + self.state.position.step
 
     def _stalled(self) -> bool:
         position = self.state.position
@@ -80,27 +89,37 @@ class Loop:
         return loss, count
 
     def _train_epoch(self) -> float:
-        position, optimizer, scaler = self.state.position, self.state.optimizer, self.state.scaler
+        position, scaler = self.state.position, self.state.scaler
         # Summed on the device: reading a loss back at each step would stall a GPU.
         totals = torch.tensor([position.loss_sum, position.loss_count], dtype=torch.float64)
         totals = totals.to(self.device)
         self.model.train()
         for examples in islice(self.train.shuffled(position.epoch), position.step, None):
-            step = position.epoch * self.train.steps + position.step
+            if (step := self._step) >= self.last_step:
+                break
             # Seeded by the step, so that a resumed training draws the same dropout.
             _seed(self.device, hash((self.settings.seed, step, self.group.rank)) % 2**63)
             loss, count = self._loss(self.parallel, examples)
             batch_totals = self.group.total(torch.stack([loss.detach(), count]))
             # The workers' gradients are averaged, and this makes that the whole batch's mean.
             scaler.scale(loss * self.group.size / batch_totals[1]).backward()
-            scaler.step(optimizer)
-            scaler.update()
-            optimizer.zero_grad()
+            self._update_weights(step)
             totals += batch_totals
             position.step += 1
             if self.group.rank == 0:
                 self._report_and_save(totals)
         return float(totals[0] / totals[1])
+
+    def _update_weights(self, step: int) -> None:
+        settings, optimizer, scaler = self.settings, self.state.optimizer, self.state.scaler
+        halved = settings.halve_rate_at is not None and step >= settings.halve_rate_at
+        optimizer.param_groups[0]["lr"] = settings.learning_rate / (2 if halved else 1)
+        if settings.clip_norm:
+            scaler.unscale_(optimizer)
+            torch.nn.utils.clip_grad_norm_(self.model.parameters(), settings.clip_norm)
+        scaler.step(optimizer)
+        scaler.update()
+        optimizer.zero_grad()
 
     def _report_and_save(self, totals: Tensor) -> None:
         position = self.state.position
@@ -109,8 +128,7 @@ class Loop:
             self.state.save(self.checkpoint)
             self.saved_at = time.monotonic()
         if time.monotonic() - self.reported_at >= REPORT_SECONDS:
-            epochs = position.epoch + position.step / self.train.steps
-            self.report(Report(epochs / self.settings.epochs, list(position.history)))
+            self.report(Report(self._step / self.last_step, list(position.history)))
             self.reported_at = time.monotonic()
 
     @torch.no_grad()

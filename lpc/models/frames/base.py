@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,9 +12,10 @@ from torch import Tensor
 
 from lpc.encoders.pixels import to_pixels
 from lpc.hardware import autocast
-from lpc.models.base import Example, Model, Spec
+from lpc.models.base import Spec
 from lpc.models.frames import scoring, speaking
 from lpc.models.frames.bank import Bank
+from lpc.models.network import Example, Network
 from lpc.progress import Update
 from lpc.records import Commentary, Evaluation, Source, SourceRow
 from lpc.settings import CommentateSettings, SamplingSettings
@@ -22,10 +23,12 @@ from lpc.sources.reader import FRAMES_PER_PART
 from lpc.sources.recording import Recording
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
+from lpc.storage.run import Run
 from lpc.storage.tables import Vectors, embeddings
 
 
-class FrameModel(Model):
+class FrameModel(Network):
+    kinds = ("video", "frames", "images")
     needs = "frames with a line of commentary (videos with subtitles, or captioned images)"
     encoder_roles = ("text",)
     bank: Bank
@@ -33,10 +36,6 @@ class FrameModel(Model):
     @abstractmethod
     def embed(self, pixels: Tensor) -> Tensor:
         """(batch, side, side, 3) of uint8 -> (batch, dimensions)"""
-
-    @classmethod
-    def example_count(cls, source: SourceRow) -> int:
-        return source.pairs if source.frames else 0
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
@@ -79,8 +78,9 @@ class FrameModel(Model):
     def save_assets(self, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
         Bank.collect(dataset, train).save(folder)
 
-    def load_assets(self, folder: Location) -> None:
-        self.bank = Bank.load(folder)
+    def restored(self, run: Run) -> Self:
+        self.bank = Bank.load(run.root)
+        return super().restored(run)
 
 
 def _pairs(dataset: Dataset, source: SourceRow) -> Iterator[scoring.Pairs]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lpc.analysis.bootstrap import cluster_totals, estimates, means
+from lpc.analysis.bootstrap import cluster_totals, estimates, means, resampling_units
 from lpc.analysis.retrieval import METRICS, nearest, retrieval_scores, unit
 from lpc.models.frames.bank import Bank
 from lpc.progress import Update
@@ -15,8 +15,6 @@ from lpc.storage.tables import Vectors
 
 # Ranking costs frames x pool, so the pool is capped to keep the cost linear.
 MAX_POOL = 10_000
-# Groups are the independent units, but too few of them cannot be resampled.
-ENOUGH_GROUPS = 10
 RANDOM_DRAWS = 10
 EXAMPLES, NEAREST_LINES = 24, 5
 
@@ -45,9 +43,9 @@ def evaluate(
     mean_line = bank.vectors.mean(0, keepdims=True)
     shown = set(np.linspace(0, total - 1, EXAMPLES).round().astype(int).tolist())
     scores = defaultdict(list)
-    groups: dict[str, int] = {}
+    groups: list[str] = []
     lines: dict[tuple[str, int], int] = {}
-    clusters: list[tuple[int, int]] = []
+    parts: list[int] = []
     examples = []
     for pairs in batches:
         size = len(pairs.texts)
@@ -66,15 +64,13 @@ def evaluate(
         examples += [
             _example(pairs, row, predicted[row], bank)
             for row in range(size)
-            if len(clusters) + row in shown
+            if len(parts) + row in shown
         ]
-        group = groups.setdefault(pairs.source.group, len(groups))
-        keys = [(pairs.source.source_id, line) for line in pairs.lines]
-        clusters += [(group, lines.setdefault(key, len(lines))) for key in keys]
-        update(len(clusters) / total, f"{len(clusters):,} frames")
+        groups += [pairs.source.group] * size
+        parts += [lines.setdefault((pairs.source.source_id, n), len(lines)) for n in pairs.lines]
+        update(len(parts) / total, f"{len(parts):,} frames")
 
-    by_group = len(groups) >= ENOUGH_GROUPS
-    units = np.array(clusters)[:, 0 if by_group else 1]
+    units, method = resampling_units(groups, parts, "videos", "lines")
     rows = {
         name: estimates(cluster_totals(np.concatenate(values), units), METRICS, means)
         for name, values in scores.items()
@@ -82,9 +78,8 @@ def evaluate(
     return Evaluation(
         model=rows.pop("model"),
         baselines=rows,
-        counts={"groups": len(groups), "frames": total, "lines_ranked": len(pool.texts)},
-        method="95% intervals from resampling "
-        + ("whole videos." if by_group else "lines; they leave out how much videos differ."),
+        counts={"videos": len(set(groups)), "frames": total, "lines_ranked": len(pool.texts)},
+        method=method,
         template="frames.html",
         examples=examples,
     )

@@ -6,8 +6,8 @@ from lpc.sources.subtitles.cues import has_cues, parse_cues
 from lpc.sources.subtitles.lines import cut_lines
 from lpc.sources.subtitles.transcript import parse_transcript
 from lpc.sources.subtitles.words import spoken_words
-from lpc.sources.text import parse_file
 from lpc.storage.location import Location
+from lpc.storage.text import parse_file
 
 
 def read_lines(file: Location) -> list[Line]:

@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple
 
 from lpc.errors import SourceError
+from lpc.storage.text import parse_seconds
 
 CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,6})?"
 _TIMING = re.compile(rf"\s*({CLOCK})\s*-{{1,2}}>\s*({CLOCK})(?:\s.*)?")
@@ -21,11 +22,6 @@ class Cue(NamedTuple):
     rows: list[str]
 
 
-def seconds(clock: str) -> float:
-    parts = clock.replace(",", ".").split(":")
-    return round(sum(float(part) * 60**power for power, part in enumerate(reversed(parts))), 6)
-
-
 def has_cues(text: str) -> bool:
     return text.lstrip().startswith("WEBVTT") or any(map(_TIMING.fullmatch, text.splitlines()))
 
@@ -35,7 +31,7 @@ def parse_cues(text: str) -> list[Cue]:
     timed: list[tuple[float, float, list[tuple[int, str]]]] = []
     for number, row in enumerate(text.splitlines(), 1):
         if timing := _TIMING.fullmatch(row):
-            start, end = seconds(timing[1]), seconds(timing[2])
+            start, end = parse_seconds(timing[1]), parse_seconds(timing[2])
             if end < start:
                 raise SourceError(f"line {number}: the cue ends before it starts: {row.strip()!r}")
             if timed:

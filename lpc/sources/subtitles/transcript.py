@@ -2,7 +2,8 @@
 
 import re
 
-from lpc.sources.subtitles.cues import CLOCK, Cue, seconds
+from lpc.sources.subtitles.cues import CLOCK, Cue
+from lpc.storage.text import parse_seconds
 
 _ALONE = re.compile(rf"\s*({CLOCK})()\s*")
 _WITH_TEXT = re.compile(rf"\s*({CLOCK})(?:\s+(.*))?")
@@ -18,7 +19,7 @@ def parse_transcript(text: str) -> list[Cue]:
     cues: list[Cue] = []
     for row in rows:
         if match := pattern.fullmatch(row):
-            cues.append(Cue(seconds(match[1]), None, [match[2]] if match[2] else []))
+            cues.append(Cue(parse_seconds(match[1]), None, [match[2]] if match[2] else []))
         elif cues and row.strip():
             cues[-1].rows.append(row)
     return cues

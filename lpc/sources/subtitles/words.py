@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from lpc.sources.subtitles.cues import CLOCK, Cue, seconds
+from lpc.sources.subtitles.cues import CLOCK, Cue
+from lpc.storage.text import parse_seconds, printable
 
 # Rolling captions repeat each finished row in a cue of about 10 ms.
 FLASH_SECONDS = 0.05
@@ -17,8 +18,8 @@ _TAG = re.compile(r"</?(?:[biusc]|v|em|strong|font|span|lang|ruby|rt)(?:[\s.][^<
 _STYLE = re.compile(r"\{\\[^{}]{0,200}\}|<br\s?/?>")
 _SOUNDS = "music|applause|laugh|sigh|cheer|inaudible|silence|cough|gasp|scream|chuckl|groan"
 _NOT_SPEECH = re.compile(
-    rf"\[[^\[\]]{{0,80}}\]|\((?:\w+ ){{0,2}}(?:{_SOUNDS})\w*(?: \w+)?\)|>>+|[♪♫\u200b\ufeff]"
-    r"|[\x00-\x08\x0e-\x1b\x7f]|(?:^|(?<=\n))-(?= )",
+    rf"\[[^\[\]]{{0,80}}\]|\((?:\w+ ){{0,2}}(?:{_SOUNDS})\w*(?: \w+)?\)|>>+|[♪♫]"
+    r"|(?:^|(?<=\n))-(?= )",
     re.I,
 )
 
@@ -42,7 +43,7 @@ def spoken_words(cues: list[Cue]) -> list[Word]:
 def _plain(text: str) -> list[str]:
     text = _STYLE.sub(" ", _TAG.sub("", _WORD_TIME.sub("", text)))
     # Twice, because YouTube escapes some forms twice.
-    return _NOT_SPEECH.sub(" ", html.unescape(html.unescape(text))).split()
+    return _NOT_SPEECH.sub(" ", printable(html.unescape(html.unescape(text)))).split()
 
 
 def _without_repeats(cues: list[Cue]) -> list[Cue]:
@@ -83,7 +84,7 @@ def _timed_words(cue: Cue, end: float) -> Iterator[Word]:
     pieces = _WORD_TIME.split("\n".join(cue.rows))
     starts = [cue.start]
     for clock in pieces[1::2]:
-        starts.append(min(max(seconds(clock), starts[-1]), end))
+        starts.append(min(max(parse_seconds(clock), starts[-1]), end))
     # A subtitle's own end is trusted. A word's is only the next one's start, so pauses hide in it.
     end_is_known = cue.end is not None and len(pieces) == 1
     opens_cue = True

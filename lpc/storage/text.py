@@ -1,13 +1,19 @@
 """Reads a user's text file, so that every fault in it is reported with the file's name."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
+
+import orjson
 
 from lpc.errors import SourceError
 from lpc.storage.location import Location
 
 T = TypeVar("T")
+
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
 
 def parse_file(file: Location, parse: Callable[[str], T]) -> T:
@@ -35,3 +41,27 @@ def json_lines(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if not isinstance(value, dict):
             raise SourceError(f"line {number} is not a JSON object")
         yield number, {key.strip().lower(): item for key, item in value.items()}
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except ValueError as error:
+        raise SourceError(f"it is not valid JSON, or is cut off ({error})") from error
+
+
+def parse_seconds(typed: str) -> float:
+    """`83.5`, `83,5`, `1:23.5` or `0:01:23`, with or without a sign."""
+    text = typed.strip().replace("\u2212", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        raise ValueError(f"{typed!r} could be thousands or decimals; write it without a comma")
+    if not re.fullmatch(r"[-+]?(\d+:){0,2}(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d\d?)?", text, re.I):
+        raise ValueError(f"{typed!r} is not a time; write seconds, m:ss or h:mm:ss")
+    parts = text.lstrip("+-").replace(",", ".").split(":")
+    seconds = sum(float(part) * 60**power for power, part in enumerate(reversed(parts)))
+    return round(-seconds if text.startswith("-") else seconds, 6)
+
+
+def printable(text: str) -> str:
+    """One spelling of each accent, with no terminal codes or control characters."""
+    return unicodedata.normalize("NFC", _CONTROL.sub("", text))

@@ -1,0 +1,109 @@
+"""Estimates the offset between a recording and a game's clock from when things are named.
+
+Under the right offset, a name is spoken near an event of what it names far more often than the
+density of those events would give. Each mention adds that log-likelihood ratio to each offset. A
+pause or a cut changes the offset, so the best path through time is found, at a price for a change.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lpc.records import Piece
+
+# A name is spoken within this long of its event, if it is about one at all.
+TOLERANCE_SECONDS = 2
+SHARE_ABOUT_AN_EVENT = 0.4
+DENSITY_SECONDS = 60
+# Saying a name again and again is one mention.
+REPEAT_SECONDS = 10
+BLOCK_SECONDS = 30
+# An offset this far from the best is another explanation, not its shoulder.
+RIVAL_SECONDS = 10
+# Among offsets this close to the main one, chance has fewer tries.
+NEARBY_SECONDS = 120
+# These three are in nats.
+CHANGE_PRICE = 14.0
+CLEAR_EVIDENCE = 16.0
+CLEAR_MARGIN = 8.0
+
+Times = Mapping[str, Sequence[float]]  # by what is named
+Scores = NDArray[np.float64]  # (blocks of game time, offsets)
+
+
+class Alignment(NamedTuple):
+    offset: float  # the best supported one
+    pieces: list[Piece]
+    evidence: float
+    rival_evidence: float  # for the best path that keeps away from this one
+
+    @property
+    def is_clear(self) -> bool:
+        return self.evidence >= max(CLEAR_EVIDENCE, self.rival_evidence + CLEAR_MARGIN)
+
+
+def align(spoken: Times, happened: Times) -> Alignment | None:
+    """None if nothing that happened is ever named."""
+    shared = [name for name in spoken if happened.get(name) and spoken[name]]
+    if not shared:
+        return None
+    mentions = {name: _whole_seconds(spoken[name], REPEAT_SECONDS) for name in shared}
+    events = {name: _whole_seconds(happened[name]) for name in shared}
+    first = min(own[0] for own in events.values()) - DENSITY_SECONDS
+    clock = np.arange(first, max(own[-1] for own in events.values()) + DENSITY_SECONDS + 1)
+    least = min(own[0] for own in mentions.values()) - clock[-1]
+    offsets = np.arange(least, max(own[-1] for own in mentions.values()) - first + 1)
+
+    blocks = (clock - first) // BLOCK_SECONDS
+    scores = np.zeros((blocks[-1] + 1, len(offsets)))
+    for name in shared:
+        ratios = _log_ratios(np.isin(clock, events[name]))
+        for time in mentions[name]:
+            scores[blocks, time - clock - least] += ratios
+
+    path, evidence = _best_path(scores)
+    changes = np.flatnonzero(np.diff(path, prepend=-1))
+    support = np.add.reduceat(scores[np.arange(len(path)), path], changes)
+    main = float(offsets[path[changes[support.argmax()]]])
+    near = np.abs(np.subtract.outer(np.arange(len(offsets)), path[changes])).min(1) <= RIVAL_SECONDS
+    pieces: list[Piece] = []
+    for block, own in zip(changes, support, strict=True):
+        # Where the words fit at no offset, the path flees to any offset that says nothing.
+        far = abs(offsets[path[block]] - main) > NEARBY_SECONDS
+        heard = bool(own >= (CLEAR_EVIDENCE if far else CLEAR_MARGIN))
+        offset = float(offsets[path[block]]) if heard else pieces[-1].offset if pieces else main
+        pieces.append(Piece(float(first + block * BLOCK_SECONDS), offset, heard))
+    return Alignment(main, pieces, evidence, _best_path(scores[:, ~near])[1])
+
+
+def _whole_seconds(times: Sequence[float], apart: int = 0) -> NDArray[np.int64]:
+    ordered = np.sort(np.round(times).astype(np.int64))
+    return ordered[np.diff(ordered, prepend=-np.inf) > apart]
+
+
+def _log_ratios(happens: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """What a mention at each second of the game says for an offset, against chance."""
+
+    def mean_within(values: ArrayLike, reach: int) -> NDArray[np.float64]:
+        return np.convolve(np.asarray(values), np.full(2 * reach + 1, 1 / (2 * reach + 1)), "same")
+
+    near = mean_within(np.minimum(1, mean_within(happens * 1e3, TOLERANCE_SECONDS)), 1)
+    density = mean_within(near, DENSITY_SECONDS)
+    lift = np.divide(near, density, out=np.ones_like(near), where=density > 1e-9)
+    return np.log(1 - SHARE_ABOUT_AN_EVENT + SHARE_ABOUT_AN_EVENT * lift)
+
+
+def _best_path(scores: Scores) -> tuple[NDArray[np.int64], float]:
+    totals = np.zeros(scores.shape[1])
+    leaders, changed = [], []
+    for row in scores:
+        leaders.append(int(totals.argmax()))
+        by_changing = totals.max() - CHANGE_PRICE
+        changed.append(by_changing > totals)
+        totals = np.maximum(totals, by_changing) + row
+    path = [int(totals.argmax())]
+    for leader, changes in zip(leaders[:0:-1], changed[:0:-1], strict=True):
+        path.append(leader if changes[path[-1]] else path[-1])
+    return np.array(path[::-1]), float(totals.max())

@@ -1,0 +1,69 @@
+"""What a game provides: how to read its logs, what matters in them, and how to tell it."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from lpc.games.narration import Beat
+from lpc.records import Event, Match
+
+Role = Literal["events", "details", "names"]
+PHASE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class LogFiles:
+    """What a game reads a match from."""
+
+    text: str
+    details: Any = None  # parsed JSON
+    period: int | None = None
+    names: str | None = None  # a file or folder that turns the log's ids into names
+
+
+class Game(ABC):
+    # For each kind of major event, a regular expression for the words that report it.
+    fact_words: ClassVar[dict[str, str]] = {}
+    # Types too frequent to comment on. The default event models leave them out.
+    routine: ClassVar[frozenset[str]] = frozenset()
+
+    @abstractmethod
+    def role_of(self, head: str) -> Role | None:
+        """What a file is to this game, judging by its first few thousand characters."""
+
+    @abstractmethod
+    def read(self, files: LogFiles) -> Match: ...
+
+    @abstractmethod
+    def facts(self, event: Event) -> tuple[str, ...]:
+        """The kinds of major event that this one is, most telling first."""
+
+    @abstractmethod
+    def beats(self, match: Match) -> Iterator[Beat]:
+        """What the narrator could say. A beat may use nothing that happens after its time."""
+
+    def fact_patterns(self, match: Match) -> Mapping[str, str]:
+        return self.fact_words
+
+    def is_anchor(self, event: Event) -> bool:
+        """Whether commentators tend to name its players as it happens."""
+        return bool(self.facts(event))
+
+    def features(self, event: Event) -> dict[str, str]:
+        """Inputs for the event models, beyond type, players and subject. Few values each."""
+        return {}
+
+    def states(self, match: Match, clocks: list[float]) -> Iterator[dict[str, Any]]:
+        """The state of play before each of these times, in coarse values."""
+        return ({"phase": int(clock // PHASE_SECONDS)} for clock in clocks)
+
+
+def stretches(events: list[Event], clocks: list[float]) -> Iterator[tuple[float, list[Event]]]:
+    """Each time, with the events between the time before and it."""
+    done = 0
+    for clock in clocks:
+        reached = bisect_left(events, clock, done, key=lambda event: event.clock)
+        yield clock, events[done:reached]
+        done = reached

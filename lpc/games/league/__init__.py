@@ -1,0 +1,74 @@
+"""League of Legends, from Riot's timelines and Live Client data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
+from lpc.games.league import live_client, timeline
+from lpc.games.league.data_dragon import DataDragon
+from lpc.games.league.story import Story
+from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, RED
+from lpc.games.narration import Beat
+from lpc.records import Event, Match
+from lpc.storage.text import parse_json
+
+GOLD_STEP = 2000
+
+
+class League(Game):
+    fact_words: ClassVar[dict[str, str]] = {
+        "kill": r"kill(?:s(?! to| apiece| each)|ed)?|first blood|takes? down|taken down"
+        r"|shuts? ?down|picks? off|picked off|finishes off|cuts down"
+        r"|executed|slain|dies|goes down|aced?",
+        "tower": r"towers?|turrets?",
+        "inhibitor": r"inhibitors?|inhibs?",
+        "dragon": r"dragons?|drakes?|elder",
+        "baron": r"baron(?! (?:buff|push))|nashor(?!'s)",
+        "herald": r"herald",
+        "voidgrub": r"(?:void)?grubs?",
+        "atakhan": r"atakhan",
+    }
+    routine = frozenset(["ITEM_DESTROYED", "ITEM_SOLD", "ITEM_UNDO", "SKILL_LEVEL_UP", "LEVEL_UP"])
+
+    def role_of(self, head: str) -> Role | None:
+        def has(*keys: str) -> bool:
+            return any(f'"{key}"' in head for key in keys)
+
+        if has("frames", "frameInterval") and has("frameInterval", "participantFrames", "events"):
+            return "events"
+        if has("activePlayer", "allPlayers", "EventName") or (has("match") and has("gameId")):
+            return "events"
+        if has("gameCreation", "gameDuration"):
+            return "details"
+        return "names" if has("data", "basic") and has("blurb", "plaintext") else None
+
+    def read(self, files: LogFiles) -> Match:
+        log = parse_json(files.text)
+        if "allPlayers" in log or "Events" in log:
+            return live_client.read(log)
+        return timeline.read(log, files.details, DataDragon.at(files.names))
+
+    def facts(self, event: Event) -> tuple[str, ...]:
+        if event.type == KILL:
+            return ("kill",)
+        if event.type in (BUILDING, MONSTER) and event.team:  # with no team, a monster despawned
+            subject = (event.subject or "").lower()
+            return tuple(kind for kind in self.fact_words if kind in subject)
+        return ()
+
+    def states(self, match: Match, clocks: list[float]) -> Iterator[dict[str, Any]]:
+        tally = Counter[tuple[str, str | None]]()
+        for clock, events in stretches(match.events, clocks):
+            tally.update((kind, event.team) for event in events for kind in self.facts(event))
+            gold = [blue - red for time, blue, red in match.context["gold"] if time <= clock + 1]
+            yield {
+                "phase": int(clock // PHASE_SECONDS),
+                "gold_lead": round(sum(gold[-1:]) / GOLD_STEP),
+                **{
+                    f"{k}_lead": tally[k, BLUE] - tally[k, RED] for k in ("kill", "tower", "dragon")
+                },
+            }
+
+    def beats(self, match: Match) -> Iterator[Beat]:
+        return Story(match).beats()

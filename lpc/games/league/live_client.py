@@ -1,0 +1,106 @@
+"""Reads the game client's own `allgamedata`, into the same records as a timeline."""
+
+import re
+from typing import Any
+
+from lpc.errors import SourceError
+from lpc.games.league import terms
+from lpc.games.league.terms import (
+    BLUE,
+    BUILDING,
+    GAME_END,
+    KILL,
+    MONSTER,
+    OTHER,
+    RED,
+    SPECIAL_KILL,
+    Participant,
+)
+from lpc.records import Entity, Event, Match
+
+SIDES = {"ORDER": BLUE, "CHAOS": RED}
+MONSTERS = {
+    "DragonKill": "DRAGON",
+    "BaronKill": "BARON_NASHOR",
+    "HeraldKill": "RIFTHERALD",
+    "HordeKill": "HORDE",
+    "AtakhanKill": "ATAKHAN",
+}
+SPECIAL_KILLS = {"FirstBlood": "KILL_FIRST_BLOOD", "Multikill": "KILL_MULTI", "Ace": "KILL_ACE"}
+LANES = {"L": "top", "C": "mid", "R": "bot"}
+SIDE_TIERS = {3: "outer", 2: "inner", 1: "base"}
+MID_TIERS = {5: "outer", 4: "inner", 3: "base", 2: "nexus", 1: "nexus"}
+# Blue's side-lane base towers are numbered among the middle ones.
+MISPLACED = {6: "top", 7: "bot"}
+
+Json = dict[str, Any]
+
+
+def read(log: Json) -> Match:
+    if "allPlayers" not in log:
+        raise SourceError("it has events but no players; save /liveclientdata/allgamedata")
+    people = log["allPlayers"]
+    teams, entities = terms.roster(
+        [
+            Participant(
+                SIDES[p["team"]], p.get("riotIdGameName") or p["summonerName"], p["championName"]
+            )
+            for p in people
+        ]
+    )
+    players = {
+        person[key]: entity
+        for person, entity in zip(people, entities, strict=True)
+        for key in ("summonerName", "riotId", "riotIdGameName")
+        if person.get(key)
+    }
+    # The result is given as the recording player's, who is absent for a spectator.
+    viewer = players.get(log.get("activePlayer", {}).get("summonerName"))
+    game = log.get("gameData", {})
+    on_rift = game.get("mapNumber", 11) == 11
+    events = [_event(entry, players, viewer, on_rift) for entry in log["events"]["Events"]]
+    end = max([game.get("gameTime", 0), *(event.clock for event in events)])
+    context: Json = {"gold": [], "winner": None, "souls": True, "major_items": []}
+    return Match("league", teams, entities, events, round(end, 3), context)
+
+
+def _event(entry: Json, players: dict[str, Entity], viewer: Entity | None, on_rift: bool) -> Event:
+    kind = entry["EventName"]
+    actor = players.get(entry.get("KillerName") or entry.get("Recipient") or entry.get("Acer", ""))
+    victim = players.get(entry.get("VictimName", ""))
+    team, subject = actor.team if actor else None, None
+    if kind == "ChampionKill":
+        kind = KILL
+    elif kind in SPECIAL_KILLS:
+        kind, subject = SPECIAL_KILL, SPECIAL_KILLS[kind]
+    elif kind in MONSTERS:
+        kind, subject = MONSTER, terms.monster_name(MONSTERS[kind], entry.get("DragonType"))
+    elif kind in ("TurretKilled", "InhibKilled"):
+        owner, subject = _building(entry[kind], kind == "TurretKilled", on_rift)
+        kind, team = BUILDING, OTHER[owner] if owner else team
+    elif kind == "GameEnd" and viewer and viewer.team:
+        kind, team = GAME_END, viewer.team if entry.get("Result") == "Win" else OTHER[viewer.team]
+    flags = {"True": True, "False": False}
+    return Event(
+        round(entry["EventTime"], 3),
+        kind,
+        actor.name if actor else None,
+        victim.name if victim else None,
+        team,
+        tuple(players[name].name for name in entry.get("Assisters", []) if name in players),
+        subject,
+        {k: flags.get(v, v) if isinstance(v, str) else v for k, v in entry.items()},
+    )
+
+
+def _building(name: str, is_tower: bool, on_rift: bool) -> tuple[str | None, str]:
+    """The owner and the description of, say, `Turret_T2_L_03_A` or `Barracks_T1_C1`."""
+    side = re.search(r"_T(?:(1|100|Order)|2|200|Chaos)_", name)
+    owner = side and (BLUE if side[1] else RED)
+    lane = tier = None
+    if on_rift and (place := re.search(r"_T[12]_([LCR])_?(\d+)", name)):
+        lane, number = LANES[place[1]], int(place[2])
+        tier = (MID_TIERS if lane == "mid" else SIDE_TIERS).get(number)
+        if is_tower and lane == "mid" and number in MISPLACED:
+            lane, tier = MISPLACED[number], "base"
+    return owner or None, terms.building_name(is_tower, lane, tier)

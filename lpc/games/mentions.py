@@ -1,0 +1,49 @@
+"""What a text says that a log can confirm: the players that it names and the events it reports."""
+
+import re
+from collections.abc import Iterable
+
+from lpc.analysis.names import Mention, Names
+from lpc.games import game_named
+from lpc.records import Entity, Event, Match
+
+EVENT = "event:"  # sets a kind of event apart from a player's name
+
+
+class Claims:
+    """`strangers` are players of other matches. Naming one is a false claim."""
+
+    def __init__(self, match: Match, strangers: Iterable[Entity] = ()) -> None:
+        self.game = game_named(match.game)
+        self.players = {player.name for player in match.players}
+        self.names = Names([*match.players, *match.teams])
+        others = [entity for entity in strangers if entity.name not in self.players]
+        self.strangers = Names(others, loose=False, keep_shared=True)
+        self.patterns = {
+            EVENT + kind: re.compile(rf"\b(?:{words})(?!\w)", re.I)
+            for kind, words in self.game.fact_patterns(match).items()
+        }
+
+    def people(self, text: str, cased: bool = True) -> list[Mention]:
+        """Teams and players, of this match or not, in order."""
+        own = list(self.names.find(text, cased))
+        others = (
+            other
+            for other in self.strangers.find(text, cased)
+            # A stranger's name just before one of ours is that player's first name.
+            if not any(
+                other.start < mention.end and mention.start <= other.end + 1 for mention in own
+            )
+        )
+        return sorted([*own, *others])
+
+    def made_in(self, text: str, cased: bool = True) -> list[Mention]:
+        """Players and events, in order. A team is always in the match, so it is no claim."""
+        teams = self.names.known - self.players
+        found = [mention for mention in self.people(text, cased) if mention.name not in teams]
+        for kind, pattern in self.patterns.items():
+            found += [Mention(*words.span(), kind) for words in pattern.finditer(text)]
+        return sorted(found)
+
+    def true_of(self, event: Event) -> list[str]:
+        return [*event.players, *(EVENT + kind for kind in self.game.facts(event))]

@@ -1,0 +1,1 @@
+"""Models that commentate from an event log."""

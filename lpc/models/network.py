@@ -1,0 +1,62 @@
+"""What a model that learns offers to the training loop. Networks are single-device code."""
+
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from lpc.hardware import best_device
+from lpc.models.base import Commentator, Spec
+from lpc.records import SourceRow
+from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location
+from lpc.storage.run import Run
+
+Example = tuple[np.ndarray[Any, Any], ...]
+Batch = tuple[Tensor, ...]
+
+
+class Network(Commentator, nn.Module):
+    learns = True
+
+    @classmethod
+    @abstractmethod
+    def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
+        """What the network takes from its data, such as sizes or a vocabulary, as JSON."""
+
+    @abstractmethod
+    def examples(self, dataset: Dataset, source: SourceRow) -> list[Example]:
+        """One for each of the source's `pairs`."""
+
+    def collate(self, examples: list[Example]) -> Batch:
+        """Stacks each array of the examples, padded with zeros to the largest."""
+        batch = []
+        for arrays in zip(*examples, strict=True):
+            shape = map(max, zip(*(array.shape for array in arrays), strict=True))
+            stacked = np.zeros((len(arrays), *shape), arrays[0].dtype)
+            for row, array in enumerate(arrays):
+                stacked[row][tuple(map(slice, array.shape))] = array
+            batch.append(torch.from_numpy(stacked))
+        return tuple(batch)
+
+    @abstractmethod
+    def forward(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
+        """The summed loss of a batch, and the count that it is to be averaged over."""
+
+    def save_assets(self, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
+        """Writes whatever the model needs beside its weights."""
+
+    def restored(self, run: Run) -> Self:
+        self.load_state_dict(safetensors.torch.load(run.weights.read_bytes()))
+        return self.eval().requires_grad_(False).to(best_device())
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+
+def tensor_bytes(tensors: dict[str, Tensor]) -> bytes:
+    return safetensors.torch.save({k: t.detach().cpu().contiguous() for k, t in tensors.items()})

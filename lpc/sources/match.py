@@ -1,0 +1,120 @@
+"""Reads a match from its log, aligns it with its commentary, and cuts it into windows."""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
+
+from lpc.analysis.alignment import align
+from lpc.analysis.names import is_cased
+from lpc.errors import SourceError
+from lpc.games import GAMES, game_named, recognise
+from lpc.games.base import LogFiles
+from lpc.games.mentions import Claims
+from lpc.records import Line, Match, Source, Timing, Window
+from lpc.sources.subtitles import read_lines
+from lpc.storage.location import Location
+from lpc.storage.text import parse_file, parse_json
+
+LONGEST_MATCH_SECONDS = 48 * 3600
+
+
+def load_match(source: Source, names: str | None = None) -> tuple[Match, list[Line] | None]:
+    """The match with its timing set, and its commentary on the recording's clock, if it has any."""
+    details = parse_file(Location(source.details), parse_json) if source.details else None
+    match = parse_file(
+        Location(source.path), lambda text: _read(LogFiles(text, details, source.period, names))
+    )
+    if source.subtitles is None:
+        return replace(match, timing=Timing(source.offset or 0.0)), None
+    if match.restarts:
+        raise SourceError(
+            "its clock restarts each period, so one offset cannot align it with subtitles; "
+            "list each period in a manifest"
+        )
+    lines = read_lines(Location(source.subtitles))
+    timing = estimate_timing(match, lines) if source.offset is None else Timing(source.offset)
+    return replace(match, timing=timing), lines
+
+
+def _read(files: LogFiles) -> Match:
+    found = recognise(files.text)
+    if found is None:
+        raise SourceError(f"it is not an event log of a known game ({', '.join(GAMES)})")
+    game, role = found
+    if role != "events":
+        raise SourceError("it describes a match or a game, and is not its event log")
+    try:
+        match = game.read(files)
+    except (KeyError, TypeError, AttributeError, ValueError, IndexError) as error:
+        raise SourceError(
+            f"it, or its details file, is not laid out as a {type(game).__name__} log is "
+            f"({type(error).__name__}: {error})"
+        ) from error
+    events = sorted(match.events, key=lambda event: event.clock)
+    if not events:
+        raise SourceError("it has no events")
+    if max(match.end, -events[0].clock) > LONGEST_MATCH_SECONDS:
+        raise SourceError(
+            "it lasts over 48 hours; times must be seconds from the start of the game"
+        )
+    return replace(match, events=events)
+
+
+def estimate_timing(match: Match, lines: list[Line]) -> Timing:
+    claims, game = Claims(match), game_named(match.game)
+    cased = is_cased(line.text for line in lines)
+    spoken = defaultdict(list)
+    for line in lines:
+        for mention in claims.made_in(line.text, cased):
+            share = mention.start / len(line.text)
+            spoken[mention.name].append(line.start + share * (line.end - line.start))
+
+    happened = defaultdict(list)
+    for event in filter(game.is_anchor, match.events):
+        for name in claims.true_of(event):
+            happened[name].append(event.clock)
+
+    found = align(spoken, happened)
+    advice = "If they are of this match, give the `offset` in a manifest"
+    if found is None:
+        raise SourceError(f"its subtitles name none of its players or events. {advice}")
+    if not found.is_clear:
+        raise SourceError(
+            f"its subtitles cannot be aligned: the best offset, {found.offset:+.0f} s, has "
+            "evidence "
+            f"{found.evidence:.0f}, which is not clearly above chance or the next best, with "
+            f"{found.rival_evidence:.0f}. {advice}"
+        )
+    return Timing(found.offset, found.pieces if len(found.pieces) > 1 else ())
+
+
+def timing_note(timing: Timing) -> str | None:
+    """Says so if the recording has pauses, cuts or stretches that fit nothing."""
+    stretches = (
+        (f"offset {piece.offset:+.0f} s" if piece.heard else "left unpaired")
+        + f" from {max(0, piece.since):.0f} s"
+        for piece in timing.pieces
+    )
+    return f"aligned in pieces of game time: {', '.join(stretches)}" if timing.pieces else None
+
+
+def cut_windows(match: Match, lines: list[Line] | None, seconds: float) -> list[Window]:
+    """Every event is in exactly one window, and a line is in the one where it starts."""
+    game = game_named(match.game)
+    placed = ((match.timing.clock(line.start), line) for line in lines or [])
+    spoken = sorted(Line(at, at + b - a, text) for at, (a, b, text) in placed if at is not None)
+    clocks, starts = [event.clock for event in match.events], [line.start for line in spoken]
+    first = math.floor(min(0, clocks[0]) / seconds)
+    last = max(math.floor(clocks[-1] / seconds), math.ceil(match.end / seconds) - 1)
+    bounds = [index * seconds for index in range(first, last + 2)]
+    windows = []
+    for (start, end), state in zip(pairwise(bounds), game.states(match, bounds), strict=False):
+        events = match.events[bisect_left(clocks, start) : bisect_left(clocks, end)]
+        own = spoken[bisect_left(starts, start) : bisect_left(starts, end)]
+        on_air = (
+            bool(spoken) and starts[0] < start < starts[-1] and match.timing.piece_at(start).heard
+        )
+        windows.append(Window(start, end, events, state, own if own or on_air else None))
+    return windows

@@ -1,0 +1,112 @@
+"""Writes the demo's event sample: simulated League games, with captions made from templates.
+
+The logs have the form of Riot's V5 timelines. Each recording starts at its own offset, which is
+written nowhere, so the demo has to estimate it.
+"""
+
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+from lpc.outputs.commentary import to_srt
+from lpc.records import Comment
+
+FOLDER = Path(__file__).parent.parent / "lpc/sample/simulated-matches"
+GAMES, MINUTES = 10, 22
+HANDLES = (
+    "Otter Heron Lynx Gecko Bison Raven Viper Tapir Koala Moose Egret Dingo Okapi Quail Shrike "
+    "Marten Ibis Jackal Newt Osprey Puffin Stoat Walrus Yak Zebu Civet Finch Gannet Hyrax Lemur"
+)
+TAGS = ("OAK", "ELM", "FIR", "YEW", "BAY", "ASH")
+CAPTIONS = {
+    "kill": ("{a} jumps on {b} and gets the kill.", "Oh, {b} is caught, and {a} gets the kill!"),
+    "tower": (
+        "{a} is in the {lane} lane, and the tower falls.",
+        "{a} takes the {lane} tower for {team}.",
+    ),
+    "DRAGON": ("{a} smites the dragon for {team}.", "{a} is in the pit, and the dragon is theirs."),
+    "BARON_NASHOR": ("{a} lands the smite, and {team} have Baron!",),
+    "quiet": ("Both teams are farming for now.", "It is all about vision at this point."),
+}
+
+
+def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
+    chance = random.Random(number)
+    tags, handles = chance.sample(TAGS, 2), chance.sample(HANDLES.split(), 10)
+    edge, offset = chance.uniform(0.35, 0.65), chance.randint(20, 200)
+    events: list[dict[str, Any]] = []
+    captions = []
+    fallen: dict[tuple[int, str], int] = {}
+    monsters = {"DRAGON": 300.0, "BARON_NASHOR": 1100.0}  # when each is next alive
+    clock = 90.0
+    while (clock := clock + chance.uniform(7, 32)) < MINUTES * 60:
+        side = int(chance.random() > edge)
+        killer, victim = 5 * side + chance.randint(1, 5), 5 * (1 - side) + chance.randint(1, 5)
+        lane = chance.choice(["top", "mid", "bot"])
+        alive = [monster for monster, spawn in monsters.items() if spawn < clock]
+        can_push = clock > 480 and fallen.get((side, lane), 0) < 3
+        kind = chance.choice(["kill"] * 4 + ["quiet"] + ["tower"] * 2 * can_push + alive * 2)
+        event: dict[str, Any] = {"timestamp": round(clock * 1000), "killerId": killer}
+        if kind == "kill":
+            helpers = [
+                n
+                for n in range(5 * side + 1, 5 * side + 6)
+                if n != killer and chance.random() < 0.3
+            ]
+            event |= {
+                "type": "CHAMPION_KILL",
+                "victimId": victim,
+                "assistingParticipantIds": helpers,
+            }
+        elif kind == "tower":
+            tier = ("OUTER", "INNER", "BASE")[fallen.get((side, lane), 0)]
+            fallen[side, lane] = fallen.get((side, lane), 0) + 1
+            event |= {
+                "type": "BUILDING_KILL",
+                "teamId": 200 - 100 * side,
+                "buildingType": "TOWER_BUILDING",
+            }
+            event |= {"laneType": f"{lane.upper()}_LANE", "towerType": f"{tier}_TURRET"}
+        elif kind in monsters:
+            monsters[kind] = clock + 300
+            event |= {"type": "ELITE_MONSTER_KILL", "monsterType": kind}
+        events += [event] * (kind != "quiet")
+        names = {
+            "a": handles[killer - 1],
+            "b": handles[victim - 1],
+            "team": tags[side],
+            "lane": lane,
+        }
+        start = offset + clock + chance.uniform(-1, 1)
+        captions.append(Comment(start, start + 3, chance.choice(CAPTIONS[kind]).format(**names)))
+
+    frames = [
+        {
+            "timestamp": 60_000 * minute,
+            "events": [e for e in events if minute - 1 <= e["timestamp"] / 60_000 < minute],
+        }
+        for minute in range(MINUTES + 1)
+    ]
+    players = [
+        {
+            "participantId": n + 1,
+            "teamId": 100 + 100 * (n // 5),
+            "summonerName": f"{tags[n // 5]} {handle}",
+        }
+        for n, handle in enumerate(handles)
+    ]
+    details = {"gameId": number, "participants": players}
+    return {"match": details, "timeline": {"frameInterval": 60_000, "frames": frames}}, captions
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    for number in range(1, GAMES + 1):
+        log, captions = simulate(number)
+        (FOLDER / f"simulated-{number:02}.json").write_text(json.dumps(log, separators=(",", ":")))
+        (FOLDER / f"simulated-{number:02}.srt").write_text(to_srt(captions))
+
+
+if __name__ == "__main__":
+    main()
