@@ -70,6 +70,16 @@ def dataset(cluster, sample, tiny_image_encoder, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def event_dataset(cluster, sample, tmp_path_factory):
+    """The demo's simulated matches, ingested."""
+    import lpc
+
+    folder = tmp_path_factory.mktemp("events")
+    lpc.ingest(sample.parent / "simulated-matches", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def trained(dataset, tmp_path_factory):
     import lpc
 

@@ -149,7 +149,7 @@ def test_an_encoder_that_cannot_load_is_one_line(cluster, archive, tmp_path, com
 def test_all_real_videos_and_screenshots(cluster, real_data, tiny_image_encoder, tmp_path):
     for source in ("video", "frames/captioned"):
         result = lpc.ingest(real_data / source, tmp_path, image_encoder=tiny_image_encoder)
-        assert (result.problems, result.ignored) == ([], [])
+        assert (result.problems, result.ignored) == ([], {})
     rows = table(tmp_path, "sources")
     assert Counter(row["kind"] for row in rows) == {"video": 41, "images": 12}
     assert sum(row["pairs"] for row in rows) == 304

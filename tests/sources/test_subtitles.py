@@ -53,6 +53,7 @@ def rolling(rows):
         SRT.encode(),
         SRT.encode("utf-8-sig"),
         SRT.encode("utf-16"),
+        SRT.replace("é", "e\u0301").replace("fire", "\x1b[31mfire\x1b[0m").encode(),
         SRT.replace("\n", "\r\n").encode(),
         SRT.replace("\n", "\r").encode(),
         SRT.replace("\n", " \n").encode(),

@@ -1,0 +1,61 @@
+"""Small League games, in each of the shapes that Riot has used."""
+
+import json
+
+from lpc.sources.discovery import discover
+from lpc.sources.match import load_match
+
+NAMES = [
+    f"{'AAA' if n < 5 else 'ZZZ'} {name}"
+    for n, name in enumerate(
+        ["Alder", "Birch", "Cedar", "Hazel", "Larch", "Maple", "Olive", "Poplar", "Rowan", "Willow"]
+    )
+]
+
+
+def kill(seconds, killer, victim, *helpers):
+    fields = {"killerId": killer, "victimId": victim, "assistingParticipantIds": list(helpers)}
+    return {"type": "CHAMPION_KILL", "timestamp": int(seconds * 1000), **fields}
+
+
+def tower(seconds, killer, lost_by):
+    kind = {"buildingType": "TOWER_BUILDING", "laneType": "TOP_LANE", "towerType": "OUTER_TURRET"}
+    when = {"type": "BUILDING_KILL", "timestamp": int(seconds * 1000)}
+    return {**when, "killerId": killer, "teamId": lost_by, **kind}
+
+
+def monster(seconds, killer, kind="DRAGON", **more):
+    when = {"type": "ELITE_MONSTER_KILL", "timestamp": int(seconds * 1000)}
+    return {**when, "killerId": killer, "monsterType": kind, **more}
+
+
+def timeline(events, gold=()):
+    frames = [{"timestamp": 0, "events": events}] + [
+        {
+            "timestamp": 60_000 * minute,
+            "events": [],
+            "participantFrames": {"1": {"totalGold": 10_000 + lead}, "6": {"totalGold": 10_000}},
+        }
+        for minute, lead in enumerate(gold)
+    ]
+    return {"frameInterval": 60_000, "frames": frames}
+
+
+def details(game=1, name_key="summonerName"):
+    players = [
+        {"participantId": n + 1, "teamId": 100 if n < 5 else 200, name_key: name}
+        for n, name in enumerate(NAMES)
+    ]
+    return {"gameId": game, "gameDuration": 1800, "gameVersion": "13.1.1", "participants": players}
+
+
+def save(folder, **files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / f"{name}.json").write_text(json.dumps(content))
+    return folder
+
+
+def loaded(path, names=None):
+    (source,) = discover(path).sources
+    return load_match(source, names and str(names))[0]

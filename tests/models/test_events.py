@@ -1,0 +1,127 @@
+import re
+from itertools import pairwise
+
+import pytest
+import torch
+
+from lpc.models.base import load_model
+from lpc.models.events.decoding import decode
+from lpc.models.events.settings import EventSettings
+from lpc.models.events.vocabulary import END, PAD, Scene, linearise
+from lpc.settings import CommentateSettings, resolve
+from lpc.sources.discovery import discover
+from lpc.storage.dataset import Dataset
+from lpc.storage.matches import read_match
+from lpc.storage.run import Run
+from lpc.training.job import Job
+from tests.logs import NAMES, details, kill, loaded, save, timeline
+
+MODELS = ["event-flat", "event-hierarchical"]
+
+
+def fitted(dataset, folder, name, preset, **flags):
+    settings = resolve(EventSettings, preset, flags=flags)
+    Job.on(Dataset.open(dataset), Run.at(folder), name, settings).fit(torch.device("cpu"))
+    return load_model(Run.at(folder))
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def model(request, event_dataset, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    return fitted(
+        event_dataset,
+        folder,
+        request.param,
+        "tiny",
+        epochs=40,
+        patience=0,
+        width=48,
+        dropout=0.1,
+        learning_rate=0.01,
+        most_tokens=100,
+    )
+
+
+@pytest.fixture(scope="module")
+def unseen(event_dataset):
+    dataset = Dataset.open(event_dataset)
+    return dataset, [row for row in dataset.sources() if row.split == "test"]
+
+
+def test_the_papers_linearisation(tmp_path):
+    entry = {"type": "CHAMPION_KILL", "timestamp": 191394, "position": {"x": 4511, "y": 13554}}
+    entry |= {"killerId": 1, "victimId": 6, "assistingParticipantIds": [2, 3]}
+    (event,) = loaded(save(tmp_path, timeline=timeline([entry]))).events
+    assert " ".join(f"{value}|{key}" for key, value in linearise(event)) == (
+        "CHAMPION_KILL|type 191394|timestamp {x:4511,y:13554}|position 1|killerId 6|victimId "
+        "[2,3]|assistingParticipantIds"
+    )
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_paper_preset_trains_and_commentates(event_dataset, unseen, tmp_path, name):
+    model = fitted(event_dataset, tmp_path, name, "paper", max_steps=2, width=16, most_tokens=20)
+    assert (model.lstm.num_layers, model.lstm.dropout, model.settings.batch_size) == (2, 0.5, 4)
+    assert len(Run.at(tmp_path).read()[2]["history"]) == 1
+    assert model.commentate(unseen[1][0].source(), CommentateSettings()).comments
+
+
+def test_it_learns_from_the_events(model, unseen):
+    scores = model.evaluate(*unseen, lambda *_: None).as_json()
+    ours, baselines = scores["model"], scores["baselines"]
+    assert list(baselines) == [
+        "random_window",
+        "nearest_window",
+        "narrator",
+        "shuffled_inputs",
+        "human",
+    ]
+    assert ours["bleu"] > max(
+        baselines[name]["bleu"] for name in ("nearest_window", "shuffled_inputs")
+    )
+    assert ours["perplexity"] < baselines["shuffled_inputs"]["perplexity"]
+    assert ours["fact_precision"] > 0.8 > baselines["shuffled_inputs"]["fact_precision"]
+    assert baselines["narrator"]["fact_recall"] > 0.95 and "bleu" not in baselines["human"]
+
+
+@pytest.mark.parametrize("decoding", ["beam", "sample"])
+def test_players_never_seen_in_training_come_out_right(model, tmp_path, decoding):
+    events = [kill(60 * n + 20, n + 1, n + 6) for n in range(5)]
+    (source,) = discover(save(tmp_path, timeline=timeline(events), match=details())).sources
+    comments = model.commentate(source, CommentateSettings(decoding=decoding)).comments
+    text = " ".join(comment.text for comment in comments)
+    assert sum(name.split()[1] in text for name in NAMES) >= 7
+    assert not [person for person in model.people if re.search(rf"\b{person.spoken}\b", text)]
+    assert "<" not in text and all(a.end < b.start for a, b in pairwise(comments))
+
+
+def test_batching_and_padding_change_nothing(model, unseen):
+    match, windows = read_match(unseen[0], unseen[1][0].source_id)
+    scenes = [Scene(match, window, model.settings) for window in windows[:6]]
+    alone = [lines for scene in scenes for lines in model.write([scene], model.settings)]
+    assert model.write(scenes, model.settings) == alone
+
+
+def test_decoding_step_by_step_gives_the_training_likelihood(model, unseen, monkeypatch):
+    monkeypatch.setattr(model, "settings", model.settings.model_copy(update={"guidance": 0}))
+    *inputs, targets = model.collate(model.examples(unseen[0], unseen[1][0])[3:4])
+    memory, state, losses = model.encode(*inputs), None, []
+    history = torch.cat([torch.ones(1, 1, dtype=torch.long), targets], 1)[None]
+    for step, target in enumerate(targets[0], 1):
+        scores, state = model.next_token(memory, history[..., :step], state)
+        losses.append(-scores[0, 0, target])
+    torch.testing.assert_close(
+        torch.stack(losses), model.token_losses(*inputs, targets)[0], atol=1e-3, rtol=0
+    )
+
+
+@pytest.mark.parametrize("decoding", ["beam", "sample"])
+def test_a_model_that_only_wants_to_repeat_itself_cannot(decoding):
+    def step(history, state):
+        scores = -torch.arange(70.0).flip(0).expand(*history.shape[:2], -1).clone()
+        return scores, (torch.zeros(1, history.shape[0] * history.shape[1], 1),)
+
+    settings = EventSettings(decoding=decoding, most_tokens=40, slots=False)
+    for tokens in decode(step, torch.zeros(2, 70, dtype=torch.bool), settings):
+        runs = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
+        assert len(set(runs)) == len(runs) == 38 and not {PAD, END} & set(tokens)

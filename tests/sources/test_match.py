@@ -1,0 +1,109 @@
+import csv
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lpc.errors import SourceError
+from lpc.records import Entity, Event, Line, Match, Timing
+from lpc.sources.discovery import discover
+from lpc.sources.match import cut_windows, estimate_timing, load_match
+from lpc.storage.text import parse_seconds
+from tests.logs import details, kill, save, timeline
+from tests.support import touch
+
+PLAYERS = ["Fàbregas", "Long", "Azpilicueta", "Payet", "Noble", "Kouyaté", "Oscar", "Terry"]
+HEARD = {"Fàbregas": "Fabregas", "Azpilicueta": "Aspilicueta", "Kouyaté": "Kuyate"}
+
+
+def game(seed):
+    chance = random.Random(seed)
+    clocks = sorted(round(chance.uniform(0, 1800), 3) for _ in range(300))
+    events = [Event(clock, "touch", chance.choice(PLAYERS)) for clock in clocks]
+    return Match("generic", [], [Entity(name, name) for name in PLAYERS], events, 1800)
+
+
+def commentary(match, offset_at):
+    """Two events in three are called, a moment early or late, among idle talk of players."""
+    chance, lines = random.Random(0), []
+    for event in match.events:
+        called = event.actor if chance.random() < 0.66 else chance.choice(PLAYERS)
+        start = event.clock + offset_at(event.clock) + chance.uniform(-1, 1)
+        lines.append(Line(start, start + 1, f"{HEARD.get(called, called)} goes long"))
+    return sorted(lines)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 999), st.integers(-300, 5000))
+def test_the_offset_is_found_and_another_games_commentary_is_refused(seed, offset):
+    match = game(seed)
+    timing = estimate_timing(match, commentary(match, lambda _: offset))
+    assert abs(timing.offset - offset) <= 2 and not timing.pieces
+    with pytest.raises(SourceError, match="cannot be aligned"):
+        estimate_timing(match, commentary(game(seed + 1), lambda _: offset))
+
+
+def test_a_pause_gives_each_part_its_own_offset():
+    match = game(0)
+    lines = commentary(match, lambda clock: 40 if clock < 900 else 340)
+    timing = estimate_timing(match, lines)
+    assert [timing.recorded(clock) for clock in (800, 1000)] == pytest.approx([840, 1340], abs=2)
+    assert timing.clock(1100) is None
+
+
+def test_commentary_that_fits_twice_is_refused():
+    match = game(0)
+    twice = commentary(match, lambda _: 0) + commentary(match, lambda _: 4000)
+    with pytest.raises(SourceError, match="cannot be aligned"):
+        estimate_timing(match, twice)
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 99), st.integers(-50, 500), st.floats(5, 500))
+def test_windows_hold_each_event_and_each_line_once(seed, offset, seconds):
+    match = replace(game(seed), timing=Timing(offset))
+    lines = [
+        Line(e.clock + offset, e.clock + offset + 1, str(n)) for n, e in enumerate(match.events)
+    ]
+    windows = cut_windows(match, lines, seconds)
+    assert [event for window in windows for event in window.events] == match.events
+    assert [line.text for w in windows for line in w.lines or []] == [line.text for line in lines]
+    assert all(w.start <= event.clock < w.end for w in windows for event in w.events)
+
+
+def test_the_manifests_offset_is_trusted_and_a_video_shares_its_matchs_group(tmp_path):
+    save(tmp_path, timeline=timeline([kill(10, 1, 6)]), match=details())
+    touch(tmp_path, "talk.srt", text="1\n00:01:33,000 --> 00:01:35,000\nWow.\n")
+    touch(
+        tmp_path,
+        "manifest.csv",
+        text="Events;Video;Subtitles;Offset\ntimeline.json;a.mp4;talk.srt;1:23,5",
+    )
+    video, log = discover(tmp_path).sources
+    assert (video.group, log.name, log.details) == (
+        "timeline.json",
+        "timeline.json",
+        f"{tmp_path}/match.json",
+    )
+    match, lines = load_match(log)
+    assert cut_windows(match, lines, 60)[0].lines == [Line(9.5, 11.5, "Wow.")]
+
+
+@pytest.mark.parametrize("typed", ["1,234", "soon", "1:2:3:4", "nan"])
+def test_a_doubtful_time_is_refused(typed):
+    with pytest.raises(ValueError, match=typed):
+        parse_seconds(typed)
+
+
+def test_real_football_offsets(real_data):
+    with open(real_data / "football/lags.csv") as file:
+        lags = {(r["match_id"], int(r["half"])): int(r["peak_lag_s"]) for r in csv.DictReader(file)}
+    sources = discover(real_data / "football").sources
+    offsets = {(s.name.split("/")[0], s.period): load_match(s)[0].timing.offset for s in sources}
+    assert offsets == pytest.approx(lags, abs=5)
+    # Three halves on is another match, often of the same team. One on may be the other half.
+    for source, other in [*zip(sources[::5], sources[3::5], strict=True), sources[:2]]:
+        with pytest.raises(SourceError, match="its subtitles"):
+            load_match(replace(source, subtitles=other.subtitles))
