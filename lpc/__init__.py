@@ -6,24 +6,30 @@ from typing import TYPE_CHECKING, Any
 from lpc.errors import LpcError, UsageError
 
 if TYPE_CHECKING:
+    from lpc.pipelines.cluster import cluster
     from lpc.pipelines.commentate import commentate
     from lpc.pipelines.demo import demo
     from lpc.pipelines.evaluate import evaluate
     from lpc.pipelines.ingest import ingest
+    from lpc.pipelines.reproduce import reproduce
     from lpc.pipelines.run import run
     from lpc.pipelines.status import status
     from lpc.pipelines.train import train
+    from lpc.pipelines.tune import tune
 
 __all__ = [
     "LpcError",
     "UsageError",
+    "cluster",
     "commentate",
     "demo",
     "evaluate",
     "ingest",
+    "reproduce",
     "run",
     "status",
     "train",
+    "tune",
 ]
 
 

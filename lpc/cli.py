@@ -11,10 +11,12 @@ from pydantic import ValidationError
 import lpc
 from lpc.models import MODELS
 from lpc.settings import (
+    ClusterSettings,
     CommentateSettings,
     IngestSettings,
     Settings,
     TrainSettings,
+    TuneSettings,
     invalid_settings,
 )
 
@@ -128,6 +130,48 @@ def commentate(
 def status(dataset: str, /) -> Any:
     """Say what a dataset holds, what failed and why, and what is stale."""
     return lpc.status(dataset)
+
+
+@app.command(sort_key=7)
+def cluster(
+    dataset: str,
+    out: str,
+    /,
+    *,
+    split: Annotated[Literal["train", "all"], Parameter(help="What to fit on.")] = "train",
+    preset: Preset = None,
+    config: Config = None,
+    settings: Annotated[ClusterSettings | None, Flags] = None,
+    **more: Unknown,
+) -> Any:
+    """Group a dataset's moments by K-medoids, choosing K, and write a report."""
+    flags = {**typed(settings), **more}
+    return lpc.cluster(dataset, out, split=split, preset=preset, config=config, **flags)
+
+
+@app.command(sort_key=8)
+def tune(
+    dataset: str,
+    out: str,
+    /,
+    *,
+    model: Model = None,
+    preset: Preset = None,
+    config: Config = None,
+    settings: Annotated[TuneSettings | None, Flags] = None,
+    **more: More,
+) -> Any:
+    """Search a model's settings, or resume a search. OUT/best is a run."""
+    flags = {**typed(settings), **more}
+    return lpc.tune(dataset, out, model=model, preset=preset, config=config, **flags)
+
+
+@app.command(sort_key=9)
+def reproduce(
+    dataset: str, out: str, /, *, preset: Preset = "paper", config: Config = None, **more: More
+) -> Any:
+    """Print the first paper's Table 1 for a dataset, under its split and under ours."""
+    return lpc.reproduce(dataset, out, preset=preset, config=config, **more)
 
 
 def main(command: str | None = None) -> int:

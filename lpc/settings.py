@@ -18,7 +18,7 @@ from pydantic import (
 from lpc.errors import UsageError, unknown
 from lpc.storage.location import Location, PathLike
 
-STAGES = ("ingest", "train", "commentate")
+STAGES = ("ingest", "cluster", "train", "tune", "commentate")
 
 Values = dict[str, Any]
 # On the command line a list is typed as 32,64,64.
@@ -100,6 +100,10 @@ class IngestSettings(SamplingSettings):
 class TrainSettings(Settings):
     stage = "train"
     incidental: ClassVar[set[str]] = {"workers", "checkpoint_seconds"}
+    # What `lpc tune` searches: a list is a choice, and a table of low, high and log a range.
+    space: ClassVar[Values] = {}
+    # Settings under which the validation loss means something else, so they cannot be searched.
+    changes_loss: ClassVar[set[str]] = set()
 
     epochs: int = Field(30, ge=1)
     """The most passes over the training split."""
@@ -127,6 +131,35 @@ class TrainSettings(Settings):
     """Memory for examples in each worker. A split that needs more is streamed."""
     checkpoint_seconds: float = Field(120, ge=0)
     """Time between checkpoints."""
+
+
+class ClusterSettings(Settings):
+    stage = "cluster"
+    presets: ClassVar[dict[str, Values]] = {"paper": {"balance": False}}
+
+    k: int | None = Field(None, ge=1, le=256)
+    """The number of clusters. By default, the one with the lowest distortion ratio."""
+    max_k: int = Field(16, ge=2, le=256)
+    """The largest K to try."""
+    sample_size: int = Field(8000, ge=16, le=40_000)
+    """The most frames to fit on. Memory is 4 bytes for each pair of them."""
+    balance: bool = True
+    """Give the image and the sentence equal weight."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Fixes the sample and the first medoids."""
+
+
+class TuneSettings(Settings):
+    stage = "tune"
+
+    trials: int = Field(16, ge=1)
+    """How many trials the search may have in all."""
+    minutes: float | None = Field(None, gt=0)
+    """How long this call may search. Given alone, it lifts the limit on trials."""
+    concurrent: int | None = Field(None, ge=1)
+    """Trials at once. By default as many as fit, up to eight."""
+    search_seed: int = Field(0, ge=0, lt=2**31)
+    """Fixes the first trials that are proposed."""
 
 
 class CommentateSettings(Settings):
@@ -167,6 +200,8 @@ def chosen_values(
         raise unknown("preset", preset, presets)
     file = read_config(config) if config is not None else {}
     tables = {stage: file.pop(stage) for stage in STAGES if isinstance(file.get(stage), dict)}
+    for key in ("model", "space"):  # not settings: their commands read them
+        file.pop(key, None)
     chosen = [dict(kind.presets.get(preset or "", {})) for kind in kinds]
 
     def apply(values: Mapping[str, Any], stage: str | None = None) -> None:
@@ -207,12 +242,3 @@ def invalid_settings(error: ValidationError) -> UsageError:
         for fault in error.errors()
     ]
     return UsageError("wrong setting " + "; ".join(faults))
-
-
-def differences(recorded: Values, wanted: Values) -> str:
-    """Names each setting that differs. Empty when none does."""
-    return ", ".join(
-        f"{key} is {recorded.get(key)!r} there and {value!r} here"
-        for key, value in wanted.items()
-        if recorded.get(key) != value
-    )

@@ -1,6 +1,8 @@
 import socket
+from contextlib import suppress
 
 import duckdb
+import psutil
 
 
 def free_port():
@@ -21,3 +23,12 @@ def touch(folder, *names, text="x"):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
+
+
+def end_tree(process):
+    """Kills a process that a test started, and all that it started, by their ids."""
+    members = [process, *process.children(recursive=True)] if process.poll() is None else []
+    for member in members:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.wait()

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 # Named, not imported, so that commands which need no model start without torch.
 MODELS = {
     "frame-cnn": "lpc.models.frames.cnn:FrameCnn",
+    "frame-cnn-clustered": "lpc.models.frames.clustered:FrameCnnClustered",
     "event-flat": "lpc.models.events.flat:EventFlat",
     "event-hierarchical": "lpc.models.events.hierarchical:EventHierarchical",
     "narrator": "lpc.models.events.narrator:Narrator",

@@ -8,6 +8,7 @@ from lpc.progress import Update
 from lpc.records import Commentary, Evaluation, Source, SourceRow
 from lpc.settings import CommentateSettings, Settings
 from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location
 from lpc.storage.run import Run
 
 Spec = dict[str, Any]
@@ -18,6 +19,7 @@ class Commentator(ABC):
     kinds: ClassVar[tuple[str, ...]]  # the kinds of source that it can commentate
     needs: ClassVar[str]  # what it learns from or is scored on, in words for an error message
     learns: ClassVar[bool] = False
+    member: ClassVar[str | None] = None  # the model that it has one of for each cluster
     encoder_roles: ClassVar[tuple[str, ...]] = ()  # the dataset's encoders that it depends on
 
     def __init__(self, settings: Any, spec: Spec) -> None:
@@ -29,6 +31,15 @@ class Commentator(ABC):
     def usable(cls, dataset: Dataset) -> list[SourceRow]:
         rows = (row for row in dataset.sources() if row.status == "ok" and row.kind in cls.kinds)
         return [row for row in rows if row.pairs or not cls.learns]
+
+    @classmethod
+    def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
+        """What the model takes from its data, such as sizes or a vocabulary, as JSON."""
+        return {}
+
+    @classmethod  # noqa: B027
+    def save_assets(cls, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
+        """Writes whatever the model needs beside its weights."""
 
     @abstractmethod
     def evaluate(

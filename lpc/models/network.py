@@ -9,10 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from lpc.hardware import best_device
-from lpc.models.base import Commentator, Spec
+from lpc.models.base import Commentator
 from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.storage.run import Run
 
 Example = tuple[np.ndarray[Any, Any], ...]
@@ -21,11 +20,6 @@ Batch = tuple[Tensor, ...]
 
 class Network(Commentator, nn.Module):
     learns = True
-
-    @classmethod
-    @abstractmethod
-    def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
-        """What the network takes from its data, such as sizes or a vocabulary, as JSON."""
 
     @abstractmethod
     def examples(self, dataset: Dataset, source: SourceRow) -> list[Example]:
@@ -45,9 +39,6 @@ class Network(Commentator, nn.Module):
     @abstractmethod
     def forward(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
         """The summed loss of a batch, and the count that it is to be averaged over."""
-
-    def save_assets(self, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
-        """Writes whatever the model needs beside its weights."""
 
     def restored(self, run: Run) -> Self:
         self.load_state_dict(safetensors.torch.load(run.weights.read_bytes()))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lpc.outputs.labels import clock, counted, interval, metric_label
-from lpc.records import SPLITS, Evaluation, SourceRow
+from lpc.outputs.labels import clock, counted, interval, metric_label, setting
+from lpc.records import SPLITS, Estimate, Evaluation, SourceRow
 
 LISTED_IN_SUMMARY = 10
 
@@ -180,6 +180,66 @@ class Status(Result):
         yield from _notes(self.sources)
         yield from map(str, problems_of(self.sources))
         yield from (f"  stale: {path}: {why}" for path, why in self.stale.items())
+
+
+@dataclass(frozen=True)
+class Clustered(Result):
+    summary: dict[str, Any]  # as in clusters.json
+    report: str
+
+    def rows(self) -> Iterator[str]:
+        own = self.summary
+        point = own["curve"][own["k"] - 1]
+        silhouette = f", silhouette {point['silhouette']:.3f}" if own["k"] > 1 else ""
+        yield (
+            f"K = {own['k']} (f = {point['f']:.3f}{silhouette}), fitted on {own['fitted_on']:,} "
+            "frames."
+        )
+        if own["structure"] == "weak":
+            yield "The structure is weak: these groups are little better than any others."
+        for medoid in own["medoids"]:
+            words = medoid["text"] or f"{medoid['name']} at {clock(medoid['time'])}"
+            yield f"  {medoid['cluster']}: {counted(medoid['size'], 'frame')}: {words[:100]}"
+        yield f"Report: {self.report}"
+
+
+@dataclass(frozen=True)
+class Tuned(Result):
+    trials: list[Any]  # best first
+    best: str
+    report: str
+
+    def rows(self) -> Iterator[str]:
+        ends = Counter(trial.status for trial in self.trials)
+        yield (
+            f"{counted(len(self.trials), 'trial')}: "
+            f"{', '.join(f'{n} {s}' for s, n in ends.items())}."
+        )
+        for trial in self.trials[:5]:
+            point = ", ".join(f"{key} {setting(value)}" for key, value in trial.point.items())
+            yield f"  {trial.number}: {setting(trial.loss) or trial.status}: {point}"
+        yield f"Best run: {self.best}"
+        yield f"Leaderboard: {self.report}"
+
+
+class TableRow(NamedTuple):
+    model: str
+    scores: dict[str, Estimate]
+    examples: int | None
+
+
+@dataclass(frozen=True)
+class Reproduced(Result):
+    tables: dict[str, list[TableRow]]  # by how the data was split
+
+    def rows(self) -> Iterator[str]:
+        yield "| Split | Model | Cosine distance | Percentile rank | Training set size |"
+        yield "|---|---|---|---|---|"
+        for split, table in self.tables.items():
+            for model, scores, examples in table:
+                cells = (scores[metric] for metric in ("cosine_distance", "percentile_rank"))
+                spelt = " | ".join(f"{cell.value:.3f} ({interval(cell)})" for cell in cells)
+                yield f"| {split} | {model} | {spelt} | {examples or ''} |"
 
 
 @dataclass(frozen=True)

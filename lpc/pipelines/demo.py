@@ -15,7 +15,7 @@ def demo(out: PathLike) -> Chain:
     folder = Location.of(out)
     notes = [
         "",
-        "The captions are generated and the matches simulated, so the scores show only that it works.",
+        "The captions are generated and the matches simulated: these scores only show it works.",
         "Open:",
         *(f"  {stage.report}" for stage in chain.stages if isinstance(stage, Evaluated)),
         f"  {folder / 'commentary'}/*.srt, for the sources of the same name in {sample}",

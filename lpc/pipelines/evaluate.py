@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from lpc.errors import LpcError, UsageError, unknown
 from lpc.models.base import load_model
-from lpc.outputs.report import render_report
+from lpc.outputs.report import render
 from lpc.outputs.results import Evaluated
 from lpc.progress import note, progress
 from lpc.storage.dataset import Dataset
@@ -46,6 +46,7 @@ def evaluate(
         evaluation = model.evaluate(data, sources, update)
     folder = trained.root / "evaluation" if out is None else Location.of(out)
     report = folder / f"{split}.html"
-    write_own(report, render_report(evaluation, plan.model, split).encode())
+    page = render("evaluation.html", evaluation=evaluation, model=plan.model, split=split)
+    write_own(report, page.encode())
     write_own(folder / f"{split}.json", json.dumps(evaluation.as_json(), indent=2).encode())
     return Evaluated(evaluation, report.uri)

@@ -8,11 +8,12 @@ from lpc.encoders.hub import canonical_name, pin
 from lpc.errors import UsageError
 from lpc.outputs.results import Ingested
 from lpc.pipelines.ingest_job import read_sources
-from lpc.settings import IngestSettings, chosen_values, differences, validate
+from lpc.settings import IngestSettings, chosen_values, validate
 from lpc.sources.discovery import discover
 from lpc.sources.planning import plan_ingest
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
+from lpc.storage.metadata import differences
 
 
 def ingest(

@@ -11,15 +11,18 @@ import site
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from pickle import dumps
 from typing import Any
 from unittest.mock import patch
 
+from lpc.errors import LpcError
 from lpc.records import Source
+from lpc.storage.location import Location
 
 TASK_BYTES = 8 * 2**20
 BLOCK_BYTES = 256 * 2**10
@@ -135,6 +138,44 @@ def streaming_data() -> Iterator[None]:
     context.target_max_block_size = BLOCK_BYTES
     with DataContext.current(context):
         yield
+
+
+@contextmanager
+def tuning(folder: Location) -> Iterator[Callable[..., Any]]:
+    """Makes Ray Tune's run configuration. Its own files are scratch, and go when it is done."""
+    from ray import tune
+
+    quieten("ray.tune")
+    scratch = folder / "_ray"
+    environment = {
+        "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+        "TUNE_DISABLE_SIGINT_HANDLER": "1",
+        "TUNE_GLOBAL_CHECKPOINT_S": "3600",
+    }
+    try:
+        with (
+            patch.dict(os.environ, environment),
+            redirect_stdout(sys.stderr if verbose() else None),
+        ):
+            storage = {"storage_path": scratch.path, "storage_filesystem": scratch.filesystem}
+            yield partial(
+                tune.RunConfig, name=secrets.token_hex(8), verbose=int(verbose()), **storage
+            )
+    finally:
+        scratch.delete_folder()
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Takes a message for the user out of the worker's traceback that Ray wraps it in."""
+    from ray.exceptions import RayTaskError
+
+    try:
+        yield
+    except RayTaskError as error:
+        if isinstance(error.cause, LpcError):
+            raise type(error.cause)(str(error.cause)) from None
+        raise
 
 
 def source_rows(sources: list[Source], cpus: int) -> Any:

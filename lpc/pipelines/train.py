@@ -1,6 +1,7 @@
 """`lpc train`: a dataset to a run. `train_job` holds the Ray Train part."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from lpc.errors import UsageError
@@ -10,11 +11,12 @@ from lpc.outputs.results import Trained
 from lpc.outputs.tensorboard import write_history
 from lpc.pipelines import runtime
 from lpc.progress import progress
-from lpc.settings import resolve
+from lpc.settings import read_config, resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import PathLike
 from lpc.storage.run import Run
 from lpc.training.job import Job
+from lpc.training.loop import Report
 
 
 def train(
@@ -28,32 +30,49 @@ def train(
 ) -> Trained:
     """Trains a model, or resumes a training that was interrupted."""
     started = time.monotonic()
-    model = model or _only_default(Dataset.open(dataset))
-    chosen = resolve(model_class(model).Settings, preset, config, settings)
-    job = Job.on(Dataset.open(dataset), Run.at(run), model, chosen)
-    needed = job.claim_folder()
-    if needed and not model_class(model).learns:
-        job.run.finish(job.plan, {}, {"examples": 0, "workers": 0, "kept_epoch": 0, "history": []})
-    elif needed:
-        with progress(f"train {model}") as update, runtime.cluster() as cluster:
-            from lpc.pipelines.train_job import reports_from
-
-            logged = 0
-            for report in reports_from(job, cluster):
-                update(report.share, f"epoch {len(report.history) + 1}")
-                if len(report.history) != logged:
-                    write_history(job.run.root / "tensorboard", report.history)
-                    logged = len(report.history)
-    result = job.run.read()[2]
-    if result["history"]:
-        write_history(job.run.root / "tensorboard", result["history"])
-    seconds = time.monotonic() - started if needed else None
-    return Trained(job.run.root.uri, model, **result, seconds=seconds)
+    data = Dataset.open(dataset)
+    model = choose_model(model, config, data)
+    job = Job.on(
+        data, Run.at(run), model, resolve(model_class(model).Settings, preset, config, settings)
+    )
+    seconds = time.monotonic() - started if finish(job) else None
+    return Trained(job.run.root.uri, model, **job.run.read()[2], seconds=seconds)
 
 
-def _only_default(dataset: Dataset) -> str:
+def choose_model(model: str | None, config: PathLike | None, dataset: Dataset) -> str:
+    if named := model or (config and read_config(config).get("model")):
+        return str(named)
     models = default_models(dataset)
     if len(models) != 1:
         choices = " or ".join(models) or "none: no source has commentary"
         raise UsageError(f"choose a --model; the default for this dataset's data is {choices}")
     return models[0]
+
+
+def finish(job: Job) -> bool:
+    """Does whatever is left of a training, and says whether there was anything."""
+    if not job.claim_folder():
+        return False
+    if not model_class(job.model).learns:
+        job.run.finish(job.plan, {}, {"examples": 0, "workers": 0, "kept_epoch": 0, "history": []})
+        return True
+    with progress(f"train {job.model}") as update, runtime.cluster() as cluster:
+        for report in reports_of(job, cluster):
+            update(report.share, f"epoch {len(report.history) + 1}" if report.history else "")
+    return True
+
+
+def reports_of(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
+    """Trains on the given share of a cluster, and keeps the TensorBoard log up to date."""
+    from lpc.pipelines.members_job import reports_from_members
+    from lpc.pipelines.train_job import reports_from
+
+    logged = 0
+    for report in (reports_from_members if model_class(job.model).member else reports_from)(
+        job, cluster
+    ):
+        if len(report.history) != logged:
+            write_history(job.run.root / "tensorboard", report.history)
+            logged = len(report.history)
+        yield report
+    write_history(job.run.root / "tensorboard", job.run.read()[2]["history"])

@@ -51,7 +51,7 @@ class LoopbackConfig(TorchConfig):
 def reports_from(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
     runtime.quieten("ray.train")
     scaling, threads = _scaling(job, cluster)
-    messages = Queue(actor_options={"num_cpus": 0})
+    messages = Queue(actor_options={"num_cpus": 0, "scheduling_strategy": "DEFAULT"})
 
     def work() -> None:
         torch.set_num_threads(threads)

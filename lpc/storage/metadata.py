@@ -23,3 +23,23 @@ def read_metadata(file: Location, what: str) -> dict[str, Any]:
     if version != FORMAT_VERSION:
         raise LpcError(f"{file} has format version {version}; upgrade lpc to open it")
     return dict(values)
+
+
+def claim(folder: Location, purpose: str, identity: dict[str, Any] | None = None) -> None:
+    """Takes a folder that is unused, or that was taken for the same purpose and `identity`."""
+    marker = folder / f"{purpose}.json"
+    if folder.is_folder() and marker.exists():
+        if changed := differences(read_metadata(marker, purpose), identity or {}):
+            raise UsageError(f"{folder} holds another {purpose} ({changed}); use a new folder")
+        return
+    folder.require_unused(f"an lpc {purpose}")
+    write_metadata(marker, identity or {})
+
+
+def differences(recorded: dict[str, Any], wanted: dict[str, Any]) -> str:
+    """Names each value that differs. Empty when none does."""
+    return ", ".join(
+        f"{key} is {recorded.get(key)!r} there and {value!r} here"
+        for key, value in wanted.items()
+        if recorded.get(key) != value
+    )

@@ -31,6 +31,7 @@ class Plan:
 @dataclass(frozen=True)
 class Run:
     root: Location
+    is_member: bool = False  # of a model that has one for each cluster
 
     @classmethod
     def at(cls, path: PathLike) -> "Run":
@@ -44,6 +45,21 @@ class Run:
     def checkpoint(self) -> Location:
         return self.root / "checkpoint.safetensors"
 
+    @property
+    def clusters(self) -> Location:
+        return self.root / "clusters"
+
+    def member(self, cluster: int) -> "Run":
+        return Run(self.root / "members" / str(cluster), is_member=True)
+
+    def copy_to(self, other: "Run") -> None:
+        other.root.delete_folder()
+        files = sorted(
+            self.root.files(recursive=True), key=lambda file: file == self.root / FINISHED
+        )
+        for file in files:
+            (other.root / file.uri.removeprefix(f"{self.root}/")).write_bytes(file.read_bytes())
+
     def started_plan(self) -> Plan | None:
         """The plan of the last training started here, or None if the folder is free."""
         if self.root.is_folder() and (self.root / PLAN).exists():
@@ -54,7 +70,13 @@ class Run:
     def start(self, plan: Plan) -> None:
         self.checkpoint.delete()
         (self.root / "tensorboard").delete_folder()
+        if (self.root / "members").exists():  # they are replaced one by one, so the whole must go
+            self.unfinish()
+            (self.root / "members").delete_folder()
         write_metadata(self.root / PLAN, asdict(plan))
+
+    def has_work(self) -> bool:
+        return self.is_finished() or self.checkpoint.exists() or (self.root / "members").exists()
 
     def is_finished(self) -> bool:
         return (self.root / FINISHED).exists()

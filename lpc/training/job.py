@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import torch
 
 from lpc.errors import LpcError, UsageError
 from lpc.models import model_class
-from lpc.models.network import Network, tensor_bytes
+from lpc.models.network import Example, Network, tensor_bytes
 from lpc.records import SourceRow, digest
-from lpc.settings import differences
 from lpc.storage.dataset import Dataset
+from lpc.storage.metadata import differences
 from lpc.storage.run import Plan, Run
 from lpc.training.feed import Feed
 from lpc.training.group import Group
@@ -27,6 +26,7 @@ class Job:
     run: Run
     train: list[SourceRow]
     validation: list[SourceRow]
+    only: Callable[[SourceRow], list[int]] | None = None  # which of a source's examples count
 
     @classmethod
     def on(cls, dataset: Dataset, run: Run, model: str, settings: Any) -> "Job":
@@ -53,7 +53,7 @@ class Job:
     def claim_folder(self) -> bool:
         """Readies the run folder, and says whether there is anything left to train."""
         plan, earlier = self.plan, self.run.started_plan()
-        if earlier is not None and (self.run.is_finished() or self.run.checkpoint.exists()):
+        if earlier is not None and self.run.has_work():
             if changed := differences(_identity(earlier), _identity(plan)):
                 raise UsageError(f"{self.run.root} holds another run ({changed}); use a new folder")
             if earlier == plan:
@@ -69,9 +69,12 @@ class Job:
         torch.manual_seed(self.settings.seed)
         model = kind(self.settings, spec).to(device)
 
+        def load(source: SourceRow) -> list[Example]:
+            examples = model.examples(self.dataset, source)
+            return [examples[place] for place in self.only(source)] if self.only else examples
+
         def feed(sources: list[SourceRow]) -> Feed:
             counted = [(source, source.pairs) for source in sources]
-            load = partial(model.examples, self.dataset)
             return Feed(counted, load, self.settings, group, torch.get_num_threads())
 
         validation = feed(self.validation) if self.validation else None
@@ -79,7 +82,8 @@ class Job:
         if group.rank == 0:
             self.run.unfinish()
             self.run.weights.write_bytes(tensor_bytes(model.state_dict()))
-            model.save_assets(self.run.root, self.dataset, self.train)
+            if not self.run.is_member:
+                model.save_assets(self.run.root, self.dataset, self.train)
             result = {
                 "examples": sum(source.pairs for source in self.train),
                 "workers": group.size,

@@ -131,7 +131,8 @@ def test_the_professional_games(real_data):
                 assert not event.subject.endswith("tower") or event.subject in text, text
             elif event.actor:
                 a, b = name[event.actor], name[event.target]
-                credited = rf"{a}[^.!]* {KILLS} [^.!]*{b}|find [^.!]*{b}[^.!]*, and {a} gets|for {a} on {b}"
+                credited = rf"{a}[^.!]* {KILLS} [^.!]*{b}"
+                credited += rf"|find [^.!]*{b}[^.!]*, and {a} gets|for {a} on {b}"
                 assert re.search(credited, text), text
     assert tally["told"] == tally["major"] > 9000
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import free_port
+from tests.support import end_tree, free_port
 
 REPOSITORY = Path(__file__).parent.parent.parent
 RAY = Path(sys.executable).with_name("ray")
@@ -46,10 +46,7 @@ def head(tmp_path):
                 time.sleep(2)
             yield environment
         finally:
-            members = [process, *process.children(recursive=True)]
-            process.terminate()
-            for survivor in psutil.wait_procs(members, timeout=10)[1]:
-                survivor.kill()
+            end_tree(process)
 
 
 def test_ray_job_submit_runs_everything_with_two_workers(

@@ -18,9 +18,9 @@ GOLD_STEP = 2000
 
 class League(Game):
     fact_words: ClassVar[dict[str, str]] = {
-        "kill": r"kill(?:s(?! to| apiece| each)|ed)?|first blood|takes? down|taken down"
-        r"|shuts? ?down|picks? off|picked off|finishes off|cuts down"
-        r"|executed|slain|dies|goes down|aced?",
+        "kill": r"kill(?:s(?! to \d| apiece\b| each\b)|ed)?|first blood"
+        r"|takes? down|taken down|shuts? ?down|picks? off|picked off"
+        r"|finishes off|cuts down|executed|slain|dies|goes down|aced?",
         "tower": r"towers?|turrets?",
         "inhibitor": r"inhibitors?|inhibs?",
         "dragon": r"dragons?|drakes?|elder",

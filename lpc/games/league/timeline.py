@@ -23,7 +23,7 @@ LOSSES = (BUILDING, "TURRET_PLATE_DESTROYED")
 Json = dict[str, Any]
 
 
-def read(log: Json, details: Any, names: DataDragon) -> Match:
+def read(log: Any, details: Any, names: DataDragon) -> Match:
     if "timeline" in log:
         details = details or log.get("match")
         log = log["timeline"]

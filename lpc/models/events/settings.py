@@ -38,6 +38,17 @@ class EventSettings(TrainSettings):
         },
         "tiny": {"width": 32, "vocabulary": 300, "epochs": 3},
     }
+    space: ClassVar[Values] = {
+        "model": ["event-flat", "event-hierarchical"],
+        "width": [64, 128, 256],
+        "encoder_layers": [1, 2],
+        "heads": [2, 4, 8],
+        "decoder_layers": [1, 2],
+        "dropout": {"low": 0.05, "high": 0.5},
+        "learning_rate": {"low": 1e-3, "high": 1e-2, "log": True},
+        "weight_decay": [0, 0.1, 0.3],
+    }
+    changes_loss: ClassVar[set[str]] = {"slots", "subwords", "vocabulary", "most_tokens"}
 
     epochs: int = Field(60, ge=1)
     batch_size: int = Field(16, ge=1)

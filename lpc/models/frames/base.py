@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,7 +12,7 @@ from torch import Tensor
 
 from lpc.encoders.pixels import to_pixels
 from lpc.hardware import autocast
-from lpc.models.base import Spec
+from lpc.models.base import Commentator, Spec
 from lpc.models.frames import scoring, speaking
 from lpc.models.frames.bank import Bank
 from lpc.models.network import Example, Network
@@ -27,37 +27,31 @@ from lpc.storage.run import Run
 from lpc.storage.tables import Vectors, embeddings
 
 
-class FrameModel(Network):
+class FrameCommentator(Commentator):
+    learns = True
     kinds = ("video", "frames", "images")
     needs = "frames with a line of commentary (videos with subtitles, or captioned images)"
-    encoder_roles = ("text",)
+    encoder_roles: ClassVar[tuple[str, ...]] = ("text",)
     bank: Bank
 
     @abstractmethod
-    def embed(self, pixels: Tensor) -> Tensor:
-        """(batch, side, side, 3) of uint8 -> (batch, dimensions)"""
+    def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
+        """`images` are the frames' embeddings, if they are at hand and the model depends on them."""
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
         lines = dataset.read("lines", train[0].source_id, ["embedding"])
         sampling = {key: dataset.settings[key] for key in ("fps", "sampling", "frame_size")}
-        return {"dimensions": embeddings(lines).shape[1], "sampling": sampling}
-
-    def examples(self, dataset: Dataset, source: SourceRow) -> list[Example]:
-        return [
-            (to_pixels(jpeg, self.settings.input_size), target)
-            for pairs in _pairs(dataset, source)
-            for jpeg, target in zip(pairs.jpegs, pairs.targets, strict=True)
-        ]
-
-    def predict(self, jpegs: list[bytes]) -> Vectors:
-        pixels = np.stack([to_pixels(jpeg, self.settings.input_size) for jpeg in jpegs])
-        with torch.inference_mode(), autocast(self.device, self.settings.mixed_precision):
-            return np.asarray(self.embed(torch.from_numpy(pixels).to(self.device)).float().cpu())
+        encoder = {"encoder": dataset.encoders["image"], "precision": dataset.settings["precision"]}
+        return {"dimensions": embeddings(lines).shape[1], "sampling": sampling, **encoder}
 
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
         pool = Bank.collect(dataset, sources, scoring.MAX_POOL)
-        batches = (pairs for source in sources for pairs in _pairs(dataset, source))
+        batches = (
+            pairs
+            for source in sources
+            for pairs in _pairs(dataset, source, "image" in self.encoder_roles)
+        )
         total = sum(source.pairs for source in sources)
         return scoring.evaluate(self.predict, batches, total, self.bank, pool, update)
 
@@ -75,17 +69,43 @@ class FrameModel(Network):
         )
         return Commentary(comments, recording.damage)
 
-    def save_assets(self, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
+    @classmethod
+    def save_assets(cls, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
         Bank.collect(dataset, train).save(folder)
 
     def restored(self, run: Run) -> Self:
-        self.bank = Bank.load(run.root)
+        if not run.is_member:  # a member uses the bank of the whole
+            self.bank = Bank.load(run.root)
         return super().restored(run)
 
 
-def _pairs(dataset: Dataset, source: SourceRow) -> Iterator[scoring.Pairs]:
+class FrameModel(FrameCommentator, Network):
+    """A network from pixels to a sentence vector."""
+
+    @abstractmethod
+    def embed(self, pixels: Tensor) -> Tensor:
+        """(batch, side, side, 3) of uint8 -> (batch, dimensions)"""
+
+    def examples(self, dataset: Dataset, source: SourceRow) -> list[Example]:
+        return [
+            (to_pixels(jpeg, self.settings.input_size), target)
+            for pairs in _pairs(dataset, source)
+            for jpeg, target in zip(pairs.jpegs, pairs.targets, strict=True)
+        ]
+
+    def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
+        pixels = np.stack([to_pixels(jpeg, self.settings.input_size) for jpeg in jpegs])
+        with torch.inference_mode(), autocast(self.device, self.settings.mixed_precision):
+            return np.asarray(self.embed(torch.from_numpy(pixels).to(self.device)).float().cpu())
+
+
+def _pairs(
+    dataset: Dataset, source: SourceRow, with_images: bool = False
+) -> Iterator[scoring.Pairs]:
     vectors = embeddings(dataset.read("lines", source.source_id, ["embedding"]))
-    for frames in dataset.stream("frames", source.source_id, ["time", "image", "text", "line"]):
+    columns = ["time", "image", "text", "line"]
+    for frames in dataset.stream("frames", source.source_id, columns + ["embedding"] * with_images):
         if len(frames := frames.filter(pc.is_valid(frames["line"]))):
-            times, jpegs, texts, lines = frames.to_pydict().values()
-            yield scoring.Pairs(source, times, jpegs, texts, lines, vectors[lines])
+            times, jpegs, texts, lines = frames.select(columns).to_pydict().values()
+            images = embeddings(frames) if with_images else None
+            yield scoring.Pairs(source, times, jpegs, texts, lines, vectors[lines], images)

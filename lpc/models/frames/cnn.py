@@ -26,6 +26,16 @@ class FrameCnnSettings(TrainSettings):
         },
         "tiny": {"epochs": 3, "input_size": 16, "channels": [8, 8], "dense_size": 32},
     }
+    space: ClassVar[Values] = {
+        "channels": [[16, 32], [32, 64], [32, 64, 64], [32, 64, 64, 64]],
+        "dense_size": [128, 256, 512, 1024],
+        "input_size": [16, 32, 48, 64],
+        "dropout": [0.1, 0.3, 0.5, 0.9],
+        "learning_rate": {"low": 1e-4, "high": 3e-3, "log": True},
+        "weight_decay": [0, 0.1],
+        "batch_size": [16, 32, 64],
+    }
+    changes_loss: ClassVar[set[str]] = {"loss"}
 
     learning_rate: float = Field(3e-4, gt=0)
     input_size: int = Field(64, ge=8, le=512)

@@ -28,10 +28,11 @@ class Pairs(NamedTuple):
     texts: list[str]
     lines: list[int]
     targets: Vectors
+    images: Vectors | None
 
 
 def evaluate(
-    predict: Callable[[list[bytes]], Vectors],
+    predict: Callable[[list[bytes], Vectors | None], Vectors],
     batches: Iterable[Pairs],
     total: int,
     bank: Bank,
@@ -49,7 +50,7 @@ def evaluate(
     examples = []
     for pairs in batches:
         size = len(pairs.texts)
-        predicted = predict(pairs.jpegs)
+        predicted = predict(pairs.jpegs, pairs.images)
         own = np.array([places.get(text, -1) for text in pairs.texts])
         guesses: dict[str, Iterable[Vectors]] = {
             "model": [predicted],

@@ -1,0 +1,1 @@
+"""Groups a dataset's moments by K-medoids. None of it needs Ray."""

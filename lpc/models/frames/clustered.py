@@ -1,0 +1,52 @@
+"""`frame-cnn-clustered`: the first paper's baseline, with one CNN for each cluster of moments."""
+
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import torch
+
+from lpc.clustering.router import Router
+from lpc.encoders.image import ImageEncoder
+from lpc.models.base import load_model
+from lpc.models.frames.base import FrameCommentator, FrameModel
+from lpc.models.frames.cnn import FrameCnnSettings
+from lpc.settings import ClusterSettings, Values
+from lpc.storage.run import Run
+from lpc.storage.tables import Vectors
+
+
+class ClusteredSettings(FrameCnnSettings, ClusterSettings):
+    stage = "train"
+    presets: ClassVar[dict[str, Values]] = {
+        **FrameCnnSettings.presets,
+        "paper": FrameCnnSettings.presets["paper"] | ClusterSettings.presets["paper"],
+    }
+    space: ClassVar[Values] = {**FrameCnnSettings.space, "k": {"low": 2, "high": 10}}
+
+
+class FrameCnnClustered(FrameCommentator):
+    Settings = ClusteredSettings
+    member = "frame-cnn"
+    encoder_roles = ("text", "image")
+
+    def restored(self, run: Run) -> Self:
+        self.router = Router.load(run.clusters)
+        members = (load_model(run.member(cluster)) for cluster in range(self.spec["k"]))
+        self.members = [member for member in members if isinstance(member, FrameModel)]
+        super().restored(run)
+        for member in self.members:
+            member.bank = self.bank
+        return self
+
+    @cached_property
+    def encoder(self) -> ImageEncoder:
+        return ImageEncoder(self.spec["encoder"], self.spec["precision"], torch.get_num_threads())
+
+    def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
+        clusters = self.router.route(self.encoder(jpegs) if images is None else images)
+        predicted = np.zeros((len(jpegs), self.bank.vectors.shape[1]), np.float32)
+        for cluster in np.unique(clusters):
+            rows = np.flatnonzero(clusters == cluster)
+            predicted[rows] = self.members[cluster].predict([jpegs[row] for row in rows])
+        return predicted

@@ -1,0 +1,46 @@
+"""`lpc cluster`: groups a dataset's moments by K-medoids, and reports on the groups."""
+
+from functools import partial
+from typing import Any, Literal, get_args
+
+from lpc.errors import unknown
+from lpc.outputs import plots
+from lpc.outputs.report import render
+from lpc.outputs.results import Clustered
+from lpc.pipelines import runtime
+from lpc.pipelines.cluster_job import as_trials, make_clusters
+from lpc.progress import progress
+from lpc.records import SPLITS
+from lpc.settings import ClusterSettings, resolve
+from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location, PathLike
+from lpc.storage.metadata import claim
+
+Part = Literal["train", "all"]
+
+
+def cluster(
+    dataset: PathLike,
+    out: PathLike,
+    *,
+    split: Part = "train",
+    preset: str | None = None,
+    config: PathLike | None = None,
+    **settings: Any,
+) -> Clustered:
+    """Fits on `split` and assigns every frame. Writes `clusters.json` and `report.html`."""
+    if split not in get_args(Part):
+        raise unknown("split", split, get_args(Part))
+    chosen = resolve(ClusterSettings, preset, config, settings)
+    data, folder = Dataset.open(dataset), Location.of(out)
+    claim(folder, "clustering")
+    with progress("cluster") as update, runtime.cluster():
+        splits = SPLITS if split == "all" else (split,)
+        search = partial(as_trials, out=folder)
+        summary, moments, _ = make_clusters(data, splits, chosen, folder, search, update)
+    plot = plots.distortion_curve(summary["curve"], summary["k"])
+    report = folder / "report.html"
+    report.write_bytes(
+        render("clusters.html", summary=summary, moments=moments, plot=plot).encode()
+    )
+    return Clustered(summary, report.uri)

@@ -1,0 +1,88 @@
+"""Trains a model that has one member for each cluster. Members train at once where there is room."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from statistics import fmean
+
+import ray
+import torch
+
+from lpc.clustering.assignment import Sizes, pairs_in
+from lpc.hardware import best_device
+from lpc.models import model_class
+from lpc.pipelines import runtime
+from lpc.pipelines.cluster_job import in_turn, make_clusters
+from lpc.records import SourceRow
+from lpc.settings import ClusterSettings
+from lpc.training.job import Job
+from lpc.training.loop import Report
+
+
+def _fit(member: Job, threads: int) -> None:
+    torch.set_num_threads(threads)
+    if member.claim_folder():
+        member.fit(best_device())
+
+
+def reports_from_members(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
+    kind = model_class(job.model)
+    clustering = ClusterSettings(
+        **job.settings.model_dump(include=set(ClusterSettings.model_fields))
+    )
+    summary, _, sizes = make_clusters(
+        job.dataset, ("train",), clustering, job.run.clusters, in_turn, lambda *_: None
+    )
+    members = [_member(job, str(kind.member), number, sizes) for number in range(summary["k"])]
+
+    room = min(len(members), job.settings.workers or cluster.gpus or max(1, int(cluster.cpus)))
+    threads = max(1, int(min(cluster.cpus / room, cluster.cpus_per_node)))
+    resources = {"num_gpus": 1, "num_cpus": 0} if cluster.gpus else {"num_cpus": threads}
+    # Each is small, so a task that runs the loop beats a Ray Train group that takes longer to start.
+    task = ray.remote(scheduling_strategy="DEFAULT", **resources)(_fit)
+    waiting, running = members[::-1], list[ray.ObjectRef]()
+    while waiting or running:
+        while waiting and len(running) < room:
+            running.append(task.remote(waiting.pop(), threads))
+        done, running = ray.wait(running)
+        with runtime.plain_errors():
+            ray.get(done)
+        yield Report(1 - (len(waiting) + len(running)) / len(members), [])
+
+    results = [member.run.read()[2] for member in members]
+    losses = {}
+    for name, part in (("train_loss", "train"), ("validation_loss", "validation")):
+        own = [
+            (r, sum(s.pairs for s in getattr(m, part)))
+            for r, m in zip(results, members, strict=True)
+        ]
+        if kept := [
+            (r["history"][r["kept_epoch"] - 1][name], weight) for r, weight in own if weight
+        ]:
+            losses[name] = fmean(*zip(*kept, strict=True))
+    job.run.unfinish()
+    kind.save_assets(job.run.root, job.dataset, job.train)
+    spec = kind.make_spec(job.settings, job.dataset, job.train) | {"k": summary["k"]}
+    spec["sizes"] = [result["examples"] for result in results]
+    result = {"examples": sum(spec["sizes"]), "workers": room, "kept_epoch": 1, "history": [losses]}
+    job.run.finish(job.plan, spec, result)
+
+
+def _member(job: Job, model: str, number: int, sizes: list[Sizes]) -> Job:
+    counts = {own.source_id: own.pairs[number] for own in sizes}
+
+    def share(sources: list[SourceRow]) -> list[SourceRow]:
+        return [
+            replace(row, pairs=counts[row.source_id]) for row in sources if counts[row.source_id]
+        ]
+
+    kind = model_class(model).Settings
+    return Job(
+        model,
+        kind(**job.settings.model_dump(include=set(kind.model_fields))),
+        job.dataset,
+        job.run.member(number),
+        share(job.train),
+        share(job.validation),
+        partial(pairs_in, job.run.clusters, number),
+    )

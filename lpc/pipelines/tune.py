@@ -1,0 +1,77 @@
+"""`lpc tune`: searches a model's settings on validation, and leaves the best as a run."""
+
+from dataclasses import replace
+from typing import Any
+
+import tomli_w
+
+from lpc.errors import LpcError
+from lpc.models import model_class
+from lpc.outputs import plots
+from lpc.outputs.report import render
+from lpc.outputs.results import Tuned
+from lpc.pipelines import runtime
+from lpc.pipelines.train import choose_model, finish
+from lpc.progress import progress
+from lpc.settings import TuneSettings, chosen_values, read_config, validate
+from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location, PathLike
+from lpc.storage.metadata import claim
+from lpc.storage.run import Run
+from lpc.training.job import Job
+from lpc.training.search import Ledger, Trial, ranked, search_space, settings_of
+
+# With a budget in minutes alone, time ends the search.
+UNLIMITED_TRIALS = 10_000
+
+
+def tune(
+    dataset: PathLike,
+    out: PathLike,
+    *,
+    model: str | None = None,
+    preset: str | None = None,
+    config: PathLike | None = None,
+    **settings: Any,
+) -> Tuned:
+    """Runs or resumes a search. `OUT/best` is a run, and `OUT/best/config.toml` repeats it."""
+    data, ledger = Dataset.open(dataset), Ledger(Location.of(out))
+    name = choose_model(model, config, data)
+    for_tune, fixed = chosen_values(
+        [TuneSettings, model_class(name).Settings], preset, config, settings
+    )
+    if "minutes" in for_tune:
+        for_tune.setdefault("trials", UNLIMITED_TRIALS)
+    budget = validate(TuneSettings, for_tune)
+    space = search_space(name, fixed, read_config(config).get("space", {}) if config else {})
+    base = Job.on(data, Run(ledger.root / "best"), *settings_of(name, fixed, {}))
+    if not base.validation:
+        raise LpcError("tuning needs a validation split, which takes four videos or matches")
+
+    def job_at(trial: Trial) -> Job:
+        own, values = settings_of(name, fixed, trial.point)
+        return replace(base, model=own, settings=values, run=ledger.run_of(trial))
+
+    with progress(f"tune {name}") as update, runtime.cluster() as cluster:
+        from lpc.pipelines import tune_job
+
+        plan = tune_job.plan_resources(cluster, budget, base.settings.workers or 1)
+        searched = {"model": name, "space": space, "data": base.plan.data_version}
+        claim(ledger.root, "search", searched | base.settings.essentials())
+        tune_job.run_trials(job_at, space, ledger, budget, plan, update)
+        trials = ranked(ledger.trials())
+        if not trials or trials[0].loss is None or trials[0].status == "failed":
+            cause = next((trial.error for trial in trials if trial.error), "allow it more minutes")
+            raise LpcError(f"no trial got as far as a score: {cause}")
+        best = job_at(trials[0])
+        finish(best)  # time may have run out before any trial finished
+
+    best.run.copy_to(base.run)
+    values = {k: v for k, v in best.settings.essentials().items() if v is not None}
+    toml = tomli_w.dumps({"model": best.model, "train": values})
+    (base.run.root / "config.toml").write_bytes(toml.encode())
+    report = ledger.root / "leaderboard.html"
+    plot = plots.search_scatter([trial for trial in trials if trial.status != "failed"], space)
+    page = render("leaderboard.html", model=name, trials=trials, keys=sorted(space), plot=plot)
+    report.write_bytes(page.encode())
+    return Tuned(trials, base.run.root.uri, report.uri)
