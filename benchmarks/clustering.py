@@ -21,7 +21,8 @@ import sys, time, numpy
 from sklearn_extra.cluster import KMedoids
 distances = numpy.load(sys.argv[1])
 started = time.perf_counter()
-medoids = KMedoids({K}, metric="precomputed", method="pam", init="build").fit(distances).medoid_indices_
+pam = KMedoids({K}, metric="precomputed", method="pam", init="build")
+medoids = pam.fit(distances).medoid_indices_
 print(time.perf_counter() - started, distances[medoids].min(0).sum(dtype=float))
 """
 

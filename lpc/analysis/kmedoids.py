@@ -39,7 +39,8 @@ def fit_medoids(distances: Vectors, k: int, seed: int, with_silhouette: bool = T
     from kmedoids import fasterpam
 
     # On one thread, since the parallel search gives another result each time.
-    found = fasterpam(distances, k, random_state=seed, n_cpu=1)
+    # The matrix is symmetric, and is read by columns: transposed, those are contiguous.
+    found = fasterpam(distances.T, k, random_state=seed, n_cpu=1)
     labels = np.asarray(found.labels, np.int64)
     order = np.argsort(-np.bincount(labels, minlength=len(found.medoids)), kind="stable")
     score = silhouette(distances, labels) if with_silhouette and len(order) > 1 else None

@@ -24,7 +24,7 @@ class Router:
         return squared_distances(images * self.image_scale - centre, self.images - centre)
 
     def route(self, images: Vectors) -> NDArray[np.int64]:
-        """By the image alone: a new frame has no sentence, and its true one would leak the answer."""
+        """By the image alone: a new frame has no sentence, and its true one is the answer."""
         return self.distances(images).argmin(1)
 
     def save(self, folder: Location) -> None:

@@ -44,7 +44,7 @@ def distortion_curve(curve: list[dict[str, Any]], chosen: int) -> bytes:
 
 
 def search_scatter(trials: Sequence[Any], space: dict[str, Any]) -> bytes:
-    """Validation loss against the trial's number, and against each setting. The best comes first."""
+    """Validation loss against the trial's number and each setting. The best comes first."""
     scored = [trial for trial in trials if trial.loss is not None]
 
     def draw(panels: Any) -> None:

@@ -1,4 +1,4 @@
-"""Trains a model that has one member for each cluster. Members train at once where there is room."""
+"""Trains a model that has one member for each cluster. They train at once where there is room."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -38,7 +38,7 @@ def reports_from_members(job: Job, cluster: runtime.Cluster) -> Iterator[Report]
     room = min(len(members), job.settings.workers or cluster.gpus or max(1, int(cluster.cpus)))
     threads = max(1, int(min(cluster.cpus / room, cluster.cpus_per_node)))
     resources = {"num_gpus": 1, "num_cpus": 0} if cluster.gpus else {"num_cpus": threads}
-    # Each is small, so a task that runs the loop beats a Ray Train group that takes longer to start.
+    # Each is small, so a task that runs the loop beats a Ray Train group that is slow to start.
     task = ray.remote(scheduling_strategy="DEFAULT", **resources)(_fit)
     waiting, running = members[::-1], list[ray.ObjectRef]()
     while waiting or running:

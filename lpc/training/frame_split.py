@@ -1,4 +1,4 @@
-"""The first paper's split, at random by frame. It leaks, and serves only to reproduce that paper."""
+"""The first paper's split, at random by frame. It leaks, and only serves to reproduce it."""
 
 from dataclasses import replace
 

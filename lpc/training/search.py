@@ -13,7 +13,7 @@ MODEL = "model"  # the one key of a space that is not a setting
 
 
 def search_space(model: str, fixed: Values, override: Values) -> Values:
-    """A list is a choice, and `{low, high}` a range. A setting that the user fixed is not searched."""
+    """A list is a choice, and `{low, high}` a range. What the user fixed is not searched."""
     kind = model_class(model).Settings
     if not issubclass(kind, TrainSettings):
         raise UsageError(f"{model} learns nothing, so there is nothing to tune")

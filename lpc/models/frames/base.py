@@ -36,7 +36,7 @@ class FrameCommentator(Commentator):
 
     @abstractmethod
     def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
-        """`images` are the frames' embeddings, if they are at hand and the model depends on them."""
+        """`images` are the frames' embeddings, if they are at hand and the model uses them."""
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
