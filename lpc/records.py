@@ -200,6 +200,13 @@ class Commentary:
     damage: str | None = None  # why part of the source went without
 
 
+class Report(NamedTuple):
+    """How far a training has come."""
+
+    share: float  # of the most steps that it may take
+    history: list[dict[str, float]]  # each epoch's losses
+
+
 class Estimate(NamedTuple):
     """A score and its 95% confidence interval."""
 

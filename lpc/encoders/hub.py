@@ -1,6 +1,7 @@
 """Pins an encoder to one revision, so that a dataset never holds two embedding spaces."""
 
 import hashlib
+import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -49,17 +50,17 @@ def loading_options(encoder: Pin) -> dict[str, Any]:
     return {}
 
 
-def model_file(encoder: Pin, name: str) -> Path:
+def model_json(encoder: Pin, name: str) -> dict[str, Any]:
+    """One of a model's JSON files, or nothing if it has no such file."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
     file = Path(encoder["name"], name)
-    if not file.is_absolute():
-        with suppress(EntryNotFoundError):
+    with suppress(EntryNotFoundError, FileNotFoundError):
+        if not file.is_absolute():
             file = Path(hf_hub_download(encoder["name"], name, revision=encoder["revision"]))
-    if not file.exists():
-        raise LpcError(f"{encoder['name']} has no {name}; is it the right kind of model?")
-    return file
+        return dict(json.loads(file.read_bytes()))
+    return {}
 
 
 def _folder_revision(folder: Path) -> str:

@@ -1,7 +1,6 @@
 """Embeds frames with any transformers image model, in the fastest precision that stays true."""
 
 import copy
-import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -13,8 +12,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
 from lpc.encoders import int8_cache, resnet_int8
-from lpc.encoders.hub import Pin, loading_options, model_file
+from lpc.encoders.hub import Pin, loading_options, model_json
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
+from lpc.errors import LpcError
 from lpc.hardware import best_device, half_precision
 from lpc.storage.tables import Vectors
 
@@ -47,7 +47,7 @@ class ImageEncoder:
         self.device = best_device()
         # One small batch a thread scales better than many threads on one batch.
         self.pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
-        processor = json.loads(model_file(encoder, "preprocessor_config.json").read_bytes())
+        processor = _preprocessing(encoder)
         self.side = _input_side(processor)
         self.mean, self.std = (
             255 * torch.tensor(processor.get(key, 0.5), device=self.device).view(-1, 1, 1)
@@ -109,6 +109,16 @@ def _load(encoder: Pin) -> Features:
     # A classifier's checkpoint has no pooler, and transformers fills in a random one.
     trained = not any("pooler" in key for key in loading["missing_keys"])
     return Features(model, trained).eval().requires_grad_(False)
+
+
+def _preprocessing(encoder: Pin) -> dict[str, Any]:
+    """Read directly, so that a cached int8 network starts without importing transformers."""
+    found = model_json(encoder, "preprocessor_config.json")
+    # An image-text model may keep it inside its whole processor's settings.
+    found = found or model_json(encoder, "processor_config.json").get("image_processor", {})
+    if not found:
+        raise LpcError(f"{encoder['name']} has no preprocessor_config.json; is it an image model?")
+    return found
 
 
 def _input_side(processor: dict[str, Any]) -> int:

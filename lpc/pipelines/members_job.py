@@ -13,10 +13,9 @@ from lpc.hardware import best_device
 from lpc.models import model_class
 from lpc.pipelines import runtime
 from lpc.pipelines.cluster_job import in_turn, make_clusters
-from lpc.records import SourceRow
+from lpc.records import Report, SourceRow
 from lpc.settings import ClusterSettings
 from lpc.training.job import Job
-from lpc.training.loop import Report
 
 
 def _fit(member: Job, threads: int) -> None:

@@ -11,12 +11,12 @@ from lpc.outputs.results import Trained
 from lpc.outputs.tensorboard import write_history
 from lpc.pipelines import runtime
 from lpc.progress import progress
+from lpc.records import Report
 from lpc.settings import read_config, resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import PathLike
 from lpc.storage.run import Run
 from lpc.training.job import Job
-from lpc.training.loop import Report
 
 
 def train(

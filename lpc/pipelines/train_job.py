@@ -18,8 +18,8 @@ from ray.util.queue import Empty, Queue
 
 from lpc.errors import LpcError, UsageError
 from lpc.pipelines import runtime
+from lpc.records import Report
 from lpc.training.job import Job
-from lpc.training.loop import Report
 
 # A lost worker is replaced, and the group resumes from the run's checkpoint.
 MAX_FAILURES = 3

@@ -9,13 +9,13 @@ import torch
 from lpc.errors import LpcError, UsageError
 from lpc.models import model_class
 from lpc.models.network import Example, Network, tensor_bytes
-from lpc.records import SourceRow, digest
+from lpc.records import Report, SourceRow, digest
 from lpc.storage.dataset import Dataset
 from lpc.storage.metadata import differences
 from lpc.storage.run import Plan, Run
 from lpc.training.feed import Feed
 from lpc.training.group import Group
-from lpc.training.loop import Loop, Report
+from lpc.training.loop import Loop
 
 
 @dataclass(frozen=True)

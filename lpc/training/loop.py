@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import islice
 
 import torch
@@ -13,6 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 from lpc.errors import LpcError
 from lpc.hardware import autocast, half_precision
 from lpc.models.network import Example, Network
+from lpc.records import Report
 from lpc.settings import TrainSettings
 from lpc.storage.location import Location
 from lpc.training.checkpoint import Position, State
@@ -20,12 +20,6 @@ from lpc.training.feed import Feed
 from lpc.training.group import Group
 
 REPORT_SECONDS = 1.0
-
-
-@dataclass(frozen=True)
-class Report:
-    share: float  # of the most steps that training may take
-    history: list[dict[str, float]]
 
 
 class Loop:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from transformers import AutoModel, ViTConfig, ViTForImageClassification
+from transformers import AutoModel, CLIPConfig, CLIPModel, ViTConfig, ViTForImageClassification
 
 from lpc.analysis.retrieval import unit
 from lpc.encoders import resnet_int8
@@ -56,3 +56,13 @@ def test_a_classifiers_missing_pooler_is_not_used_and_a_changed_folder_is_notice
     ViTForImageClassification(config).save_pretrained(tmp_path)
     with pytest.raises(LpcError, match="has changed"):
         ImageEncoder(pinned)
+
+
+def test_an_image_text_model_gives_its_shared_space(tmp_path):
+    tower = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    vision = {**tower, "image_size": 32, "patch_size": 16}
+    CLIPModel(
+        CLIPConfig(text_config=tower, vision_config=vision, projection_dim=5)
+    ).save_pretrained(tmp_path)
+    (tmp_path / "processor_config.json").write_text('{"image_processor": {"crop_size": 32}}')
+    assert ImageEncoder(pin(str(tmp_path)))([to_jpeg(Image.new("RGB", (64, 48)))]).shape == (1, 5)
