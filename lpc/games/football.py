@@ -64,7 +64,10 @@ class Football(Game):
         earlier = [
             e for period, own in periods.items() if period < (files.period or 0) for e in own
         ]
-        context = {"goals": [_goal(event, teams) for event in earlier if _is_goal(event)]}
+        context: dict[str, Any] = {
+            "goals": [_goal(event, teams) for event in earlier if _is_goal(event)]
+        }
+        context["last_period"] = max(periods)
         sides = [_team(name) for name in teams]
         return Match(
             "football", sides, list(players.values()), events, end, context, restarts=starts[1:]
@@ -127,8 +130,11 @@ def _team(name: str) -> Entity:
     return Entity(name, spoken, aliases=[word for word in name.split()[1:] if len(word) > 3])
 
 
-def _surname(name: str) -> str:
-    words = name.split()
+def _surname(player: dict[str, Any]) -> str:
+    """Of a player in the lineups."""
+    words = (player["player_nickname"] or player["player_name"]).split()
+    if "Korea" in player.get("country", {}).get("name", ""):  # the family name may be first
+        return str(next((word for word in words if "-" not in word), words[0]))
     start = len(words) - 1
     while start > 1 and words[start - 1].lower() in PARTICLES:
         start -= 1
@@ -143,6 +149,7 @@ def _players(raw: list[Any], lineups: Any, teams: list[str]) -> dict[int, Entity
         if on := entry.get("substitution", {}).get("replacement"):
             known.setdefault(on["id"], (on["name"], entry["team"]["name"]))
     nicknames: dict[int, str] = {}
+    surnames: dict[int, str] = {}
     if lineups is not None:
         listed = {
             p["player_id"]: (p, team["team_name"]) for team in lineups for p in team["lineup"]
@@ -153,12 +160,13 @@ def _players(raw: list[Any], lineups: Any, teams: list[str]) -> dict[int, Entity
         nicknames = {
             key: p["player_nickname"] or p["player_name"] for key, (p, _) in listed.items()
         }
-    surnames = Counter(map(_surname, nicknames.values()))
+        surnames = {key: _surname(player) for key, (player, _) in listed.items()}
+    sharers = Counter(surnames.values())
     players = {}
     for key, (name, team) in known.items():
         if nickname := nicknames.get(key):
-            surname = _surname(nickname)
-            spoken, aliases = surname if surnames[surname] == 1 else nickname, [nickname, surname]
+            surname = surnames[key]
+            spoken, aliases = surname if sharers[surname] == 1 else nickname, [nickname, surname]
         else:  # which of several names a player goes by is unknown, so any of them may be heard
             spoken, aliases = name, [word for word in name.split() if len(word) > 3]
         players[key] = Entity(name, spoken, team, aliases)
@@ -215,6 +223,7 @@ class Story:
         self.spoken = {entity.name: entity.spoken for entity in (*match.teams, *match.players)}
         self.teams = [team.name for team in match.teams]
         self.goals: list[list[str | None]] = list(match.context["goals"])
+        self.last_period = match.context.get("last_period")
         self.attacks: list[Event] = []
         self.remarked: tuple[str, str | None] | None = None
         self.whistles: set[tuple[str, int]] = set()
@@ -275,14 +284,14 @@ class Story:
         if (event.type, period) in self.whistles:  # each team logs its own
             return []
         self.whistles.add((event.type, period))
-        score, (high, low), (one, other) = self._score()
+        score, _, (one, other) = self._score()
         if event.type == "Half Start":
             wordings = {
                 1: "We're under way: {one} against {other}. | {one} and {other} get us started.",
                 2: "The second half begins, {score}. | Back under way, and it's {score}.",
                 SHOOT_OUT: "It comes down to a shoot-out.",
             }.get(period, "Extra time is under way, {score}. | On we go in extra time, {score}.")
-        elif period in (2, 4) and high > low:
+        elif period == self.last_period != SHOOT_OUT:
             wordings = "Full time, and it's {score}. | That's the final whistle: {score}."
         else:
             wordings = {

@@ -17,7 +17,7 @@ UNUSED: dict[Role | None, str] = {
     None: "not an event log of any known game",
 }
 
-_ROLE_WORDS = re.compile(r"timelines?|match(?:es)?|details?|events?|lineups?|[\W_]")
+_ROLE_WORDS = re.compile(r"timelines?|match(?:es)?|details?|events?|lineups?")
 
 Key = tuple[str, str, str]
 
@@ -30,13 +30,26 @@ def role_of(file: Location) -> Role | None:
     return "events" if re.search("timeline|events", file.name, re.I) else None
 
 
+def _bare(name: str) -> str:
+    return " ".join(re.findall(r"\d+|[^\W\d_]+", _ROLE_WORDS.sub(" ", name.lower())))
+
+
+def folders_beside(file: Location) -> list[Location]:
+    """Where a file's companions may be: its own folder, and for `events/`, `lineups/` too."""
+    folder = file.parent
+    if file.suffix not in LOG_SUFFIXES or _bare(folder.name):
+        return [folder]
+    others = (folder.parent / name for name in ("lineups", "matches", "match", "details"))
+    return [folder, *(other for other in others if other.is_folder())]
+
+
 def key_of(file: Location, title: str | None = None) -> Key:
     """Equal for `a_timeline.json` and `a.json`, and for `events/a.json` and `lineups/a.json`."""
     folder = file.parent.name
     return (
         file.parent.parent.uri,
-        folder if _ROLE_WORDS.sub("", folder.lower()) else "",
-        _ROLE_WORDS.sub("", (stem(file) if title is None else title).lower()),
+        folder if _bare(folder) else "",
+        _bare(stem(file) if title is None else title),
     )
 
 

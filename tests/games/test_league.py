@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import Counter
 
 import pytest
@@ -148,3 +149,19 @@ def test_data_dragon_names_champions_and_items(real_data):
     assert (bare.players[0].character, named.players[0].character) == (None, "Teemo")
     bought = next(event for event in named.events if event.attributes.get("itemId") == 3802)
     assert bought.subject == "Lost Chapter"
+
+
+def test_details_are_found_beside_a_single_log_and_never_confused(tmp_path):
+    save(tmp_path / "timelines", **{"1-11": timeline(EVENTS), "11-1": timeline(EVENTS)})
+    save(tmp_path / "matches", **{"1-11": details()})
+    assert loaded(tmp_path / "timelines/1-11.json").events[0].actor == "AAA Alder"
+    assert loaded(tmp_path / "timelines/11-1.json").events[0].actor == "Blue 1"
+
+
+def test_towers_have_lanes_only_on_summoners_rift(real_data, tmp_path):
+    def towers(path):
+        return {event.subject for event in loaded(path).events if event.type == "BUILDING_KILL"}
+
+    shutil.copy(real_data / "league/api-v4-aram/timeline.json", tmp_path)
+    assert towers(tmp_path) == {"tower", "inhibitor"}
+    assert "top outer tower" in towers(real_data / "league/pro-v4/4.10.0.379.json")

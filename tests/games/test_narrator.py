@@ -72,6 +72,11 @@ def check_no_foresight(match, comments, cut):
         ),
         ([kill(10, 1, 6)], (0, 0, 0, 3000), "swing|gained"),
         ([kill(10, 1, 6)], (0, -2000, -4000, -2000, 1000), "comeback|turned it around"),
+        (
+            [monster(1300, 2, "BARON_NASHOR", assistingParticipantIds=[6, 7, 8])],
+            (),
+            "stolen|steals",
+        ),
         ([kill(10, 0, 6)], (), "maple is executed"),
     ],
 )
@@ -148,6 +153,7 @@ def test_real_football_has_every_goal_and_the_right_score(real_data):
         check_no_foresight(match, comments, 2000)
         low, high = sorted(map(int, result.split(" - ")))
         assert f"{numbers[high]}-{'all' if 0 < low == high else numbers[low]}" in comments[-1].text
+        assert re.search("Full time|final whistle", comments[-1].text)
         goals = Claims(match).patterns[EVENT + "goal"]
         assert sum(bool(goals.search(comment.text)) for comment in comments) == low + high
 

@@ -93,7 +93,9 @@ class Fights:
                 "But {a} answers, and kills {b}. | {a} hits back and takes down {b}. "
                 "| In return, {a} finishes off {b}. | {a} kills {b} for {team} in reply."
             )
-        elif not first.others and len(own) == 1:
+        elif len(own) > 1:
+            wordings = "{a} takes down {b}. | {a} kills {b}. | {a} cuts down {b}."
+        elif not first.others:
             wordings = (
                 "{a} takes down {b} with no help at all. | A solo kill for {a} on {b}! "
                 "| {a} kills {b} single-handed."
@@ -165,6 +167,8 @@ class Fights:
         return [aside(wordings, **fields)]
 
     def _is_ace(self, side: str, burst: list[Event]) -> bool:
+        if sum(player.team != side for player in self.match.players) != 5:
+            return False
         if self.announces_aces:
             return any(
                 abs(at - k.clock) < 0.5 and by == side for at, by in self.aces for k in burst

@@ -55,7 +55,8 @@ def read(log: Json) -> Match:
         if person.get(key)
     }
     # The result is given as the recording player's, who is absent for a spectator.
-    viewer = players.get(log.get("activePlayer", {}).get("summonerName"))
+    own_name = log.get("activePlayer", {}).get("summonerName", "")
+    viewer = players.get(own_name) or players.get(own_name.partition("#")[0])
     game = log.get("gameData", {})
     on_rift = game.get("mapNumber", 11) == 11
     events = [_event(entry, players, viewer, on_rift) for entry in log["events"]["Events"]]
@@ -78,8 +79,10 @@ def _event(entry: Json, players: dict[str, Entity], viewer: Entity | None, on_ri
     elif kind in ("TurretKilled", "InhibKilled"):
         owner, subject = _building(entry[kind], kind == "TurretKilled", on_rift)
         kind, team = BUILDING, OTHER[owner] if owner else team
-    elif kind == "GameEnd" and viewer and viewer.team:
-        kind, team = GAME_END, viewer.team if entry.get("Result") == "Win" else OTHER[viewer.team]
+    elif kind == "GameEnd":
+        kind = GAME_END
+        if viewer and viewer.team:
+            team = viewer.team if entry.get("Result") == "Win" else OTHER[viewer.team]
     flags = {"True": True, "False": False}
     return Event(
         round(entry["EventTime"], 3),

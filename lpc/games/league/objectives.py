@@ -105,7 +105,7 @@ class Objectives:
             meaning = (
                 "Towers are level at {ours} each."
                 if ours == theirs
-                else "That's {ours} towers to {theirs}."
+                else "The tower count is {ours} to {theirs}."
             )
         else:
             meaning = ""
@@ -116,7 +116,9 @@ class Objectives:
         wordings = (
             "{team} take {it}. | {It} goes to {team}. | {team} secure {it}. | {team} claim {it}."
         )
-        if event.actor and event.attributes.get("Stolen"):
+        helpers = [player.team for player in self.match.players if player.name in event.others]
+        stolen = event.attributes.get("Stolen") or (len(helpers) >= 3 and side not in helpers)
+        if event.actor and stolen:
             wordings = "Stolen! {a} snatches {it} for {team}! | {a} steals {it} for {team}!"
         elif event.actor:
             wordings += "| {a} secures {it} for {team}. | {a} gets the last hit on {it} for {team}."
@@ -124,10 +126,11 @@ class Objectives:
         if event.subject == BARON:
             self.baron, self.taken_with_baron = event, 0
             meaning = (
-                "Now they can push with empowered minions. "
-                "| {rivals} will have to defend against the buff. "
+                "{rivals} will have to defend against the buff. "
                 "| That's their chance to break the game open."
             )
+            if not self.match.context.get("old_baron"):
+                meaning += "| Now they can push with empowered minions."
             phrases.append(aside(meaning, **fields))
         elif event.subject == ELDER:
             phrases.append(

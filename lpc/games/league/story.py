@@ -30,6 +30,9 @@ class Story:
         ]
         if not ending.team:
             yield from told
+            if ending in match.events:  # the log says that it is over, but not who won
+                last = max(ending.clock, *(beat.time for beat in told))
+                yield Beat(last, Weight.ESSENTIAL, [say("And that's the game!")], [ending])
             return
         for beat in told:  # what was waiting for more to happen is said before the result
             if beat.time < ending.clock:

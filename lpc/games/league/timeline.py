@@ -10,7 +10,8 @@ from lpc.games.league.data_dragon import DataDragon, Item, patch_of
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, OTHER, RED, SIDES, Participant
 from lpc.records import Entity, Event, Match
 
-SUMMONERS_RIFT = 11
+SUMMONERS_RIFT = (1, 2, 11)  # map ids
+FIRST_PATCH_WITH_BARON_MINIONS = (4, 20)
 FIRST_PATCH_WITH_SOULS = (9, 23)
 TIERS = {"OUTER": "outer", "INNER": "inner", "BASE": "base", "NEXUS": "nexus"}
 INTERNAL_NAMES = {"Monkey King": "Wukong", "Fiddle Sticks": "Fiddlesticks"}
@@ -41,7 +42,9 @@ def read(log: Any, details: Any, names: DataDragon) -> Match:
     players = dict(zip(participants, entities, strict=True))
     patch = patch_of(details.get("gameVersion", ""))
     items = names.items(patch)
-    reader = _EventReader(players, items, details.get("mapId", SUMMONERS_RIFT) == SUMMONERS_RIFT)
+    rift_signs = (e["type"] == MONSTER or e.get("laneType", "MID_LANE") != "MID_LANE" for e in raw)
+    on_rift = details["mapId"] in SUMMONERS_RIFT if "mapId" in details else any(rift_signs)
+    reader = _EventReader(players, items, on_rift)
     events = list(map(reader.event, raw))
 
     # `gameDuration` changed its unit in patch 11.20, so times come from the timeline alone.
@@ -52,6 +55,7 @@ def read(log: Any, details: Any, names: DataDragon) -> Match:
         "gold": [_gold(frame, players) for frame in frames if frame.get("participantFrames")],
         "winner": next((SIDES.get(team["teamId"]) for team in won), None),
         "souls": patch >= FIRST_PATCH_WITH_SOULS if patch else "participants" in log,
+        "old_baron": bool(patch and patch < FIRST_PATCH_WITH_BARON_MINIONS),
         "major_items": sorted(i.name for key, i in items.items() if i.is_major and key in bought),
     }
     return Match("league", teams, entities, events, end, context)
