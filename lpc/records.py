@@ -29,6 +29,7 @@ class Source:
     split: Split | None = None  # only when the manifest fixes it
     size: int = 0
     version: str = ""  # changes whenever one of its files does
+    manifest: str | None = None  # that lists it
     # For event logs only.
     details: str | None = None
     period: int | None = None
@@ -55,6 +56,7 @@ class SourceRow:
     kind: SourceKind
     subtitles: str | None
     details: str | None
+    manifest: str | None
     period: int | None
     offset: float | None
     game: str | None

@@ -222,6 +222,10 @@ def chosen_values(
     return chosen
 
 
+def named_model(model: str | None, config: PathLike | None) -> str | None:
+    return model or (read_config(config).get("model") if config else None)
+
+
 def read_config(config: PathLike) -> Values:
     try:
         return tomllib.loads(Location.of(config).read_text())

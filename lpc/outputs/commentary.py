@@ -65,6 +65,6 @@ def output_files(folder: Location, stem: str) -> list[Location]:
     return [folder / f"{stem}{suffix}" for suffix in FORMATS]
 
 
-def write_commentary(folder: Location, stem: str, comments: list[Comment]) -> None:
+def write_commentary(folder: Location, stem: str, comments: list[Comment], subject: str) -> None:
     for file, render in zip(output_files(folder, stem), FORMATS.values(), strict=True):
-        write_own(file, render(comments).encode())
+        write_own(file, render(comments).encode(), subject)

@@ -54,16 +54,16 @@ def commentate_sources(
     sources: list[Source], folder: Location, run: Run | None, settings: CommentateSettings
 ) -> Commentated:
     stems = output_stems(sources)
-    for stem in stems.values():  # before any work, so that a refusal costs nothing
-        for file in output_files(folder, stem):
-            require_replaceable(file)
+    for source in sources:  # before any work, so that a refusal costs nothing
+        for file in output_files(folder, stems[source.id]):
+            require_replaceable(file, source.path)
     lines, problems = {}, []
     with progress("commentate") as update:
         for done, (source, result) in enumerate(_results(sources, run, settings), 1):
             if isinstance(result, str):
                 problems.append(Problem(source.path, result))
             else:
-                write_commentary(folder, stems[source.id], result.comments)
+                write_commentary(folder, stems[source.id], result.comments, source.path)
                 lines[stems[source.id]] = len(result.comments)
                 if result.damage:
                     problems.append(Problem(source.path, result.damage, partial=True))

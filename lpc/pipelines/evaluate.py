@@ -35,7 +35,7 @@ def evaluate(
     if split == "test":
         # Another dataset may have put a video in its test split that this run learned from.
         seen = set(plan.seen)
-        unseen = [row for row in sources if row.source_id not in seen]
+        unseen = [row for row in sources if seen.isdisjoint((row.source_id, row.version))]
         if len(unseen) < len(sources):
             note(f"left out {len(sources) - len(unseen)} test sources that the run was trained on")
         sources = unseen

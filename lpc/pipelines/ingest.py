@@ -32,11 +32,12 @@ def ingest(
         existing = None  # nothing in it depends on its settings yet
     chosen = _settings(existing, chosen_values([IngestSettings], preset, config, settings)[0])
     found = discover(source, chosen.language)
-    plan = plan_ingest(found.sources, held)
+    plan = plan_ingest(found.sources, held, found.ignored)
     target = existing or _create(Location.of(dataset), chosen)
 
     rows = {row.source_id: row for row in read_sources(plan, target, chosen)} if plan.todo else {}
-    others = [row for row in held if row.source_id not in rows]
+    gone = {id for ids in plan.absorbed.values() for id in ids}
+    others = [row for row in held if row.source_id not in rows and row.source_id not in gone]
     for row in plan.rebalanced([*others, *rows.values()]):
         target.record(row)
         rows[row.source_id] = row

@@ -9,7 +9,7 @@ import math
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pickle import dumps, loads
 from typing import Any
@@ -34,8 +34,8 @@ CORES_PER_ENCODER = 4
 QUEUE_BYTES_PER_ENCODER = 64 * 2**20
 
 Row = dict[str, Any]
-# A source's row, its staged parts by table, and the source that it replaces.
-Finished = tuple[SourceRow, dict[str, list[Location]], str | None]
+# A source's row, its staged parts by table, and the sources that it replaces.
+Finished = tuple[SourceRow, dict[str, list[Location]], list[str]]
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ class Embed:
 
 def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
     for row, parts, absorbed in finished:
-        if absorbed and row.status == "ok":
-            dataset.remove(absorbed)
+        for replaced in absorbed if row.status == "ok" else ():
+            dataset.remove(replaced)
         dataset.publish(row, parts)
     return [row for row, _, _ in finished]
 
@@ -101,7 +101,11 @@ def read_sources(plan: IngestPlan, dataset: Dataset, settings: IngestSettings) -
             for completed in _completed(receipts, plan.todo, update):
                 if completed:
                     source, outcome, parts = completed
-                    waiting.append((plan.row(source, outcome), parts, plan.absorbed.get(source.id)))
+                    row = plan.row(source, outcome)
+                    if outcome.failed and source.id in plan.intact:
+                        rows.append(replace(row, error=f"{row.error}. Its earlier rows are kept"))
+                    else:
+                        waiting.append((row, parts, plan.absorbed[source.id]))
                 if waiting and len(publishing) >= most_publishing:
                     done, publishing = ray.wait(publishing, timeout=0)
                     rows += chain(*ray.get(done))

@@ -19,6 +19,7 @@ from lpc.settings import (
     Settings,
     Values,
     chosen_values,
+    named_model,
     validate,
 )
 from lpc.sources.discovery import discover
@@ -37,6 +38,7 @@ def run(
     **settings: Any,
 ) -> Chain:
     """Ingests, then for each kind of data trains, evaluates, and commentates the test split."""
+    model = named_model(model, config)
     models = {name: model_class(name) for name in ([model] if model else DEFAULT_MODELS)}
     stages: list[type[Settings]] = [IngestSettings, CommentateSettings]
     stages += [kind.Settings for kind in models.values()]

@@ -12,7 +12,7 @@ from lpc.outputs.tensorboard import write_history
 from lpc.pipelines import runtime
 from lpc.progress import progress
 from lpc.records import Report
-from lpc.settings import read_config, resolve
+from lpc.settings import named_model, resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import PathLike
 from lpc.storage.run import Run
@@ -40,8 +40,8 @@ def train(
 
 
 def choose_model(model: str | None, config: PathLike | None, dataset: Dataset) -> str:
-    if named := model or (config and read_config(config).get("model")):
-        return str(named)
+    if named := named_model(model, config):
+        return named
     models = default_models(dataset)
     if len(models) != 1:
         choices = " or ".join(models) or "none: no source has commentary"

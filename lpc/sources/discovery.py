@@ -11,19 +11,15 @@ from pyarrow.fs import FileInfo
 
 from lpc.errors import LpcError, UsageError
 from lpc.games import HEAD_BYTES, recognise
-from lpc.records import Source, SourceRow, digest
+from lpc.records import Source, SourceRow
 from lpc.sources import logs
 from lpc.sources.images import CAPTIONS
+from lpc.sources.listing import Listing, users_files, version_of
 from lpc.sources.manifest import MANIFEST_SUFFIXES, Row, read_manifest
 from lpc.sources.pairing import SUBTITLE_SUFFIXES, Bundle, bundle_files
-from lpc.storage import dataset, run
 from lpc.storage.location import Location, PathLike
-from lpc.storage.receipts import receipt_for
 
-NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md"])
 MANIFEST_NAMES = frozenset(f"manifest{suffix}" for suffix in MANIFEST_SUFFIXES)
-
-Listing = dict[Location, FileInfo]
 
 
 @dataclass(frozen=True)
@@ -57,32 +53,12 @@ def staleness(row: SourceRow) -> str | None:
             versions = [source.version for source in _in_folder(place, "").sources]
         elif place.exists():
             files = map(Location, {path for path in (row.path, row.subtitles, row.details) if path})
-            versions = [_version((file, file.info()) for file in files)]
+            versions = [version_of((file, file.info()) for file in files)]
         else:
             return "it is no longer there; its rows are kept"
     except (OSError, LpcError) as error:
         return f"it cannot be checked: {error}"
     return None if row.version in versions else "it has changed; ingest again"
-
-
-def _version(files: Iterable[tuple[Location, FileInfo]]) -> str:
-    return digest(sorted((file.name, info.size, info.mtime_ns) for file, info in files))
-
-
-def _users_files(folder: Location, recursive: bool = True) -> Listing:
-    """Leaves out hidden files, and lpc's own output, which must never be learned from."""
-    listing = folder.files(recursive)
-    own = tuple(f"{f.parent}/" for f in listing if f.name in (dataset.METADATA, run.PLAN))
-    own = tuple(prefix for prefix in own if prefix != f"{folder}/")
-    receipts = listing if recursive else receipt_for(folder / "any").parent.files()
-    return {
-        file: info
-        for file, info in listing.items()
-        if not re.search(r"/(\.|__MACOSX/)", file.uri.removeprefix(folder.uri))
-        and file.name.lower() not in NEVER_SOURCES
-        and not file.uri.startswith(own)
-        and receipt_for(file) not in receipts
-    }
 
 
 def _source(bundle: Bundle, listing: Listing, root: Location) -> Source:
@@ -100,7 +76,7 @@ def _source(bundle: Bundle, listing: Listing, root: Location) -> Source:
         subtitles=bundle.subtitles.uri if bundle.subtitles else None,
         group=name(bundle.log) if bundle.log else None,
         size=sum(info.size or 0 for _, info in members),
-        version=_version(members),
+        version=version_of(members),
         details=bundle.details.uri if bundle.details else None,
         video=bundle.video.uri if bundle.video else None,
     )
@@ -122,7 +98,7 @@ def _among(listing: Listing, asked: Iterable[Location], root: Location, language
 
 
 def _in_folder(folder: Location, language: str) -> Found:
-    listing = _users_files(folder)
+    listing = users_files(folder)
     transcript = Location(re.sub(r"_frames$", "_commentary.txt", folder.uri))
     if transcript != folder and transcript.exists():
         listing[transcript] = transcript.info()
@@ -141,9 +117,14 @@ def _matching(pattern: Location, language: str) -> Found:
         root, parts = root.parent, [root.name, *parts]
     if not parts:
         raise UsageError(f"{pattern} does not exist")
-    listing = _users_files(root)
-    asked = (f for f in listing if _matches(f.uri.removeprefix(f"{root}/").split("/"), parts))
+    listing = users_files(root)
+    asked = (f for f in listing if _matches(_as_listed(listing[f], root).split("/"), parts))
     return _among(listing, asked, root, language)
+
+
+def _as_listed(info: FileInfo, root: Location) -> str:
+    """Its path below the root, before any link in it is followed."""
+    return str(info.path).removeprefix(f"{root.path}/")
 
 
 def _matches(names: list[str], parts: list[str]) -> bool:
@@ -155,8 +136,13 @@ def _matches(names: list[str], parts: list[str]) -> bool:
     return fnmatchcase(names[0], parts[0]) and _matches(names[1:], parts[1:])
 
 
+def _around(files: Iterable[Location]) -> Listing:
+    folders = {folder for file in files for folder in logs.folders_beside(file)}
+    return {f: info for folder in folders for f, info in users_files(folder, False).items()}
+
+
 def _single_file(file: Location, language: str) -> Found:
-    listing = _users_files(file.parent, recursive=False) | {file: file.info()}
+    listing = _around([file]) | {file: file.info()}
     if file.suffix in (*SUBTITLE_SUFFIXES, ".txt"):
         return Found([_source(Bundle("subtitles", file, file, [file]), listing, file.parent)], {})
     own = [s for s in _among(listing, [file], file.parent, language).sources if s.path == file.uri]
@@ -170,7 +156,7 @@ def _in_manifest(manifest: Location, root: Location, language: str) -> list[Sour
     # A row that leaves out subtitles or details takes those beside its files, as a folder would.
     bare = {Location(row["video"]) for row in rows if "video" in row and "subtitles" not in row}
     bare |= {Location(row["events"]) for row in rows if "events" in row and "details" not in row}
-    listing = {f: i for at in {f.parent for f in bare} for f, i in _users_files(at, False).items()}
+    listing = _around(bare)
     beside = {source.path: source for source in _among(listing, bare, root, language).sources}
     bundles = [(row, bundle) for row in rows for bundle in _bundles_of(row, beside)]
     unlisted = sorted({file for _, bundle in bundles for file in bundle.members} - listing.keys())
@@ -181,6 +167,7 @@ def _in_manifest(manifest: Location, root: Location, language: str) -> list[Sour
     for row, bundle in bundles:
         labels = ["game", "group", "split", *(["period", "offset"] * (bundle.kind == "events"))]
         source = replace(_source(bundle, listing, root), **{k: row[k] for k in labels if k in row})
+        source = replace(source, manifest=manifest.uri)
         if sources.setdefault(source.id, source) != source:
             raise UsageError(f"{manifest.name} lists {source.name} twice, with different cells")
     return list(sources.values())

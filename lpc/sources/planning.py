@@ -1,106 +1,169 @@
 """Compares the sources that were found with what a dataset holds, and decides what to read."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Any
 
 from lpc.errors import UsageError
 from lpc.records import Source, SourceRow, Split
+from lpc.sources.pairing import title_of
 from lpc.sources.reader import Outcome
-from lpc.sources.splits import assign_splits
-
-
-def group_of(source: Source) -> str:
-    return source.group or source.name
-
-
-Member = tuple[bool, bool, str]  # whether it is a log, whether it has commentary, and its group
+from lpc.sources.splits import Member, assign_by_kind
+from lpc.storage.location import Location
 
 
 def _member(row: SourceRow) -> Member:
     return row.kind == "events", bool(row.pairs), row.group
 
 
-def _assign(members: list[Member], fixed: dict[str, Split]) -> dict[str, Split]:
-    """Each kind of data needs its own train and test part. Those with commentary go first."""
-    splits = dict(fixed)
-    for kind in ((True, True), (False, True), (True, False), (False, False)):
-        groups = {group for *own, group in members if tuple(own) == kind}
-        splits |= assign_splits(groups, {group: splits[group] for group in groups & splits.keys()})
-    return splits
-
-
 @dataclass(frozen=True)
 class IngestPlan:
     todo: list[Source]
     finished: list[SourceRow]
+    groups: dict[str, str]  # by source id
     splits: dict[str, Split]  # by group
     fixed: set[str]  # groups whose split may no longer change
-    absorbed: dict[str, str]  # source id -> id of its subtitles' own earlier row
+    absorbed: dict[str, list[str]]  # source id -> ids of the rows that it replaces
+    intact: set[str]  # sources with good rows, which a failure to read them again must not cost
 
     def row(self, source: Source, outcome: Outcome) -> SourceRow:
         counts: dict[str, Any] = asdict(outcome) | {"game": source.game or outcome.game}
+        copied = [
+            "path",
+            "name",
+            "kind",
+            "subtitles",
+            "details",
+            "manifest",
+            "period",
+            "version",
+            "fingerprint",
+        ]
         return SourceRow(
             source_id=source.id,
-            path=source.path,
-            name=source.name,
-            kind=source.kind,
-            subtitles=source.subtitles,
-            details=source.details,
-            period=source.period,
-            group=group_of(source),
-            split=self.splits[group_of(source)],
+            group=self.groups[source.id],
+            split=self.splits[self.groups[source.id]],
             status="failed" if counts.pop("failed") else "ok",
-            version=source.version,
-            fingerprint=source.fingerprint,
+            **{key: getattr(source, key) for key in copied},
             **counts,
         )
 
     def rebalanced(self, rows: list[SourceRow]) -> list[SourceRow]:
         """The new rows that must change split because others failed or gave no examples."""
-        members = [_member(row) for row in rows if row.status == "ok"]
+        ok = [row for row in rows if row.status == "ok"]
         fixed = {row.group: row.split for row in rows if row.group in self.fixed}
-        splits = _assign(members, fixed)
-        moved = [row for row in rows if splits.get(row.group, row.split) != row.split]
-        return [replace(row, split=splits[row.group]) for row in moved]
+        splits = assign_by_kind(list(map(_member, ok)), fixed)
+        return [
+            replace(row, split=splits[row.group]) for row in ok if splits[row.group] != row.split
+        ]
 
 
-def plan_ingest(sources: list[Source], held: list[SourceRow]) -> IngestPlan:
-    ok = {row.source_id: row for row in held if row.status == "ok"}
-    # Subtitles that came with their video must not come again alone, nor the other way round.
-    asked = {source.id for source in sources}
-    claimed = {
-        r.subtitles for r in ok.values() if r.kind != "subtitles" and r.source_id not in asked
-    }
-    claimed |= {source.subtitles for source in sources if source.kind != "subtitles"}
-    alone = {row.path: row.source_id for row in held if row.kind == "subtitles"}
+class Held:
+    """A dataset's rows, indexed by each way in which a source can turn out to be one of them."""
 
-    todo, finished = [], []
+    def __init__(self, rows: Iterable[SourceRow], ignored: Collection[str]) -> None:
+        self.by_path: defaultdict[str, list[SourceRow]] = defaultdict(list)
+        self.by_subtitles: defaultdict[str | None, list[SourceRow]] = defaultdict(list)
+        self.outranked: defaultdict[tuple[Location, str], list[SourceRow]] = defaultdict(list)
+        self.by_version: dict[tuple[str, int | None], SourceRow] = {}
+        self.ok: dict[str, SourceRow] = {}
+        self.exists = cache(lambda path: Location(path).exists())
+        for row in rows:
+            self.by_path[row.path].append(row)
+            if row.kind == "subtitles" and row.path in ignored:
+                self.outranked[_title(row.path)].append(row)
+            if row.status == "ok":
+                self.ok[row.source_id] = self.by_version[row.version, row.period] = row
+                self.by_subtitles[row.subtitles].append(row)
+
+    def covering(self, source: Source) -> list[SourceRow]:
+        """The rows that make it needless to read a source."""
+        row = self.ok.get(source.id)
+        if row and row.fingerprint == source.fingerprint:
+            return [row]
+        if source.kind == "subtitles":  # they came with their video or log
+            return [row for row in self.by_subtitles[source.path] if row.kind != "subtitles"]
+        # Found without its manifest, it lacks the subtitles, group and offset given there.
+        listed = [r for r in self.by_path[source.path] if r.manifest and r.status == "ok"]
+        return [r for r in listed if source.manifest is None and self.exists(r.manifest)]
+
+    def twin(self, source: Source) -> SourceRow | None:
+        """Its own row, or that of the same files in another place."""
+        same_files = (
+            self.by_version.get((source.version, source.period)) if source.version else None
+        )
+        return self.ok.get(source.id) or same_files
+
+    def replaced_by(self, source: Source) -> list[SourceRow]:
+        whole_or_parts = (
+            row
+            for row in self.by_path[source.path]
+            if (row.period is None) != (source.period is None)
+        )
+        alone = (row for row in self.by_path[source.subtitles or ""] if row.kind == "subtitles")
+        outranked = self.outranked[_title(source.subtitles)] if source.subtitles else []
+        twin = self.twin(source)
+        moved = [twin] if twin and twin.path != source.path and not self.exists(twin.path) else []
+        rows = (*moved, *whole_or_parts, *alone, *outranked)
+        return [row for row in rows if row.source_id != source.id]
+
+
+def _title(subtitles: str) -> tuple[Location, str]:
+    return Location(subtitles).parent, title_of(Location(subtitles))
+
+
+def plan_ingest(
+    sources: list[Source], rows: list[SourceRow], ignored: Collection[str] = ()
+) -> IngestPlan:
+    held = Held(rows, ignored)
+    claimed = {source.subtitles for source in sources if source.kind != "subtitles"}
+    todo, finished = [], dict[str, SourceRow]()
     for source in sources:
-        row = ok.get(source.id)
-        if source.kind == "subtitles" and source.path in claimed:
-            finished += [
-                r for r in ok.values() if r.subtitles == source.path and r.source_id not in asked
-            ]
-        elif row and row.fingerprint == source.fingerprint:
-            finished.append(row)
-        else:
-            # A source keeps its name, and so its group, from whichever folder it is found again.
-            todo.append(replace(source, name=row.name) if row else source)
-
-    redone = {source.id for source in todo if source.split}
-    splits = {row.group: row.split for row in ok.values() if row.source_id not in redone}
+        covering = held.covering(source)
+        finished |= {row.source_id: row for row in covering}
+        if not covering and not (source.kind == "subtitles" and source.path in claimed):
+            # A source keeps its name from whichever folder it is found again.
+            own = held.ok.get(source.id)
+            todo.append(replace(source, name=own.name) if own else source)
     for source in todo:
-        if source.split and splits.setdefault(group_of(source), source.split) != source.split:
+        finished.pop(source.id, None)
+
+    groups = _groups(todo, held)
+    absorbed = {source.id: [row.source_id for row in held.replaced_by(source)] for source in todo}
+    overruled = {id for s in todo if s.split for id in (s.id, *absorbed[s.id])}
+    splits = {row.group: row.split for id, row in held.ok.items() if id not in overruled}
+    for source in todo:
+        group = groups[source.id]
+        if source.split and splits.setdefault(group, source.split) != source.split:
             raise UsageError(
-                f"{source.name} cannot be in {source.split}: others of its group, "
-                f"{group_of(source)!r}, are in {splits[group_of(source)]}"
+                f"{source.name} cannot be in {source.split}: others of its group, {group!r}, "
+                f"are in {splits[group]}"
             )
-    fixed = set(splits)
     members = [
-        (s.kind == "events", s.kind != "subtitles" and bool(s.subtitles), group_of(s)) for s in todo
+        (s.kind == "events", s.kind != "subtitles" and bool(s.subtitles), groups[s.id])
+        for s in todo
     ]
-    splits = _assign([*members, *map(_member, ok.values())], splits)
-    absorbed = {
-        s.id: alone[s.subtitles] for s in todo if s.kind != "subtitles" and s.subtitles in alone
-    }
-    return IngestPlan(todo, finished, splits, fixed, absorbed)
+    assigned = assign_by_kind([*members, *map(_member, held.ok.values())], splits)
+    done = list(finished.values())
+    return IngestPlan(todo, done, groups, assigned, set(splits), absorbed, set(held.ok))
+
+
+def _groups(todo: list[Source], held: Held) -> dict[str, str]:
+    """Copies of a recording, known by their files or by sharing subtitles, get one group."""
+    groups: dict[str, str] = {}
+    seen: dict[str, str] = {}
+    for source in todo:
+        marks = [mark for mark in (source.version, source.subtitles) if mark]
+        sharers = held.by_subtitles[source.subtitles] if source.subtitles else []
+        kin = [
+            row.group for row in (held.twin(source), *sharers) if row and row.kind != "subtitles"
+        ]
+        kin += [seen[mark] for mark in marks if mark in seen]
+        group = groups[source.id] = source.group or (
+            kin[0] if kin and not source.split else source.name
+        )
+        for mark in marks:
+            seen.setdefault(mark, group)
+    return groups

@@ -8,6 +8,8 @@ from lpc.records import Split, digest
 
 TEST_SHARE = VALIDATION_SHARE = 0.1
 
+Member = tuple[bool, bool, str]  # whether it is a log, whether it has commentary, and its group
+
 
 def split_by_hash(group: str) -> Split:
     position = int(digest(group), 16) / 16**16
@@ -37,3 +39,12 @@ def assign_splits(new: Iterable[str], settled: Mapping[str, Split]) -> dict[str,
                 sizes.update({split: -1, needy: 1})
                 assigned[group] = needy
     return assigned
+
+
+def assign_by_kind(members: list[Member], fixed: dict[str, Split]) -> dict[str, Split]:
+    """Each kind of data needs its own train and test part. Those with commentary go first."""
+    splits = dict(fixed)
+    for kind in ((True, True), (False, True), (True, False), (False, False)):
+        groups = {group for *own, group in members if tuple(own) == kind}
+        splits |= assign_splits(groups, {group: splits[group] for group in groups & splits.keys()})
+    return splits

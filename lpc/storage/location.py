@@ -85,7 +85,11 @@ class Location:
         """The files in this folder, in order of name. None if there is no such folder."""
         selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
         scheme = "" if self.is_local else S3
-        found = sorted(self.filesystem.get_file_info(selector), key=lambda info: info.path)
+        try:
+            found = sorted(self.filesystem.get_file_info(selector), key=lambda info: info.path)
+        except UnicodeDecodeError as error:
+            name = error.object.decode(errors="replace")
+            raise UsageError(f"the name of {name} is not UTF-8; rename it") from None
         return {Location(scheme + i.path): i for i in found if i.type != fs.FileType.Directory}
 
     def open(self) -> pa.NativeFile:

@@ -25,7 +25,7 @@ class Plan:
     data_version: str
     ingest: dict[str, Any]
     encoders: dict[str, dict[str, str]]
-    seen: list[str]  # ids of the sources used for training or validation
+    seen: list[str]  # ids and versions of the sources used for training or validation
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ class Run:
         return Run(self.root / "members" / str(cluster), is_member=True)
 
     def copy_to(self, other: "Run") -> None:
-        other.root.delete_folder()
+        """Replaces the other's model, and leaves whatever else the user keeps there."""
+        other.unfinish()
+        for folder in (other.clusters, other.root / "members"):
+            folder.delete_folder()
         files = sorted(
             self.root.files(recursive=True), key=lambda file: file == self.root / FINISHED
         )

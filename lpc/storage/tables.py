@@ -21,6 +21,7 @@ SOURCES = pa.schema(
         "kind": _TEXT,
         "subtitles": _TEXT,
         "details": _TEXT,
+        "manifest": _TEXT,
         "period": _COUNT,
         "offset": _SECONDS,
         "game": _TEXT,

@@ -47,7 +47,7 @@ class Job:
             data_version=digest([(row.source_id, row.split, row.fingerprint) for row in sources]),
             ingest=self.dataset.settings,
             encoders=self.dataset.encoders,
-            seen=sorted(row.source_id for row in sources),
+            seen=sorted({mark for row in sources for mark in (row.source_id, row.version)}),
         )
 
     def claim_folder(self) -> bool:

@@ -25,12 +25,14 @@ def test_sources_with_one_stem_get_different_files():
 def test_only_lpcs_own_unedited_files_are_replaced(tmp_path):
     folder = Location.of(tmp_path)
     for text in ("first", "second"):
-        write_commentary(folder, "a", [Comment(0, 1, text)])
+        write_commentary(folder, "a", [Comment(0, 1, text)], "one/a.mp4")
     assert "second" in (tmp_path / "a.srt").read_text()
+    with pytest.raises(UsageError, match="written for one/a"):
+        write_commentary(folder, "a", [], "two/a.mp4")
     for stem in ("a", "theirs"):
         (tmp_path / f"{stem}.srt").write_text("an evening's work")
         with pytest.raises(UsageError, match="not lpc's own"):
-            write_commentary(folder, stem, [])
+            write_commentary(folder, stem, [], "one/a.mp4")
         assert (tmp_path / f"{stem}.srt").read_text() == "an evening's work"
 
 

@@ -121,6 +121,8 @@ def test_changed_and_new_sources_replace_their_rows(ingested, archive, tmp_path)
     assert lpc.status(folder).stale == {str(subtitles): "it has changed; ingest again"}
     lpc.ingest(video, folder)
     assert lpc.ingest(subtitles, folder).skipped == 1
+    subtitles.write_text("spoilt")
+    assert "earlier rows are kept" in lpc.ingest(video, folder).problems[0].cause
 
     old = table(ingested[0], "sources")
     (new,) = [row for row in table(folder, "sources") if row not in old]

@@ -19,7 +19,7 @@ def test_a_mixed_archive(tmp_path):
     touch(tmp_path, "ep.1.mkv", "ep.1.srt", "ep.10.mkv", "alone.en.srt", "notes.txt", "._ep.1.mkv")
     touch(tmp_path, "paper/a_frames/images/image-00000001.png", "paper/a_commentary.txt")
     touch(tmp_path, "shots/metadata.jsonl", "shots/1.jpg", "bare/1.png")
-    touch(tmp_path, "out/dataset.json", "out/x.mp4")
+    touch(tmp_path, "out/dataset.json", "out/x.mp4", text='{"format_version": 1}')
     write_own(Location.of(tmp_path / "ep.10.srt"), b"generated")
     assert found(tmp_path) == {
         "Ep 1 [x].MP4": ("video", "Ep 1 [x].en.vtt"),
@@ -89,3 +89,11 @@ def test_an_ambiguous_manifest_is_refused(tmp_path, text, cause):
     (tmp_path / "m.csv").write_text(text)
     with pytest.raises(UsageError, match=cause):
         discover(tmp_path / "m.csv")
+
+
+def test_nothing_of_the_users_is_taken_for_lpcs_own_or_found_twice(tmp_path):
+    touch(tmp_path, "2024/a.mp4", "2024/dataset.json")
+    write_own(Location.of(tmp_path / "2024/a.srt"), b"generated")
+    touch(tmp_path, "2024/a.srt", text="real subtitles, saved over them")
+    (tmp_path / "latest").symlink_to("2024")
+    assert found(tmp_path) == {"2024/a.mp4": ("video", "a.srt")}

@@ -1,0 +1,49 @@
+"""What a second ingest makes of an archive that was rearranged after the first."""
+
+from lpc.sources.discovery import discover
+from lpc.sources.planning import plan_ingest
+from lpc.sources.reader import Outcome
+from tests.logs import kill, save, timeline
+from tests.support import touch
+
+
+def planned(source, held=()):
+    found = discover(source)
+    plan = plan_ingest(found.sources, list(held), found.ignored)
+    return plan, [plan.row(source, Outcome(pairs=1)) for source in plan.todo]
+
+
+def test_a_moved_archive_replaces_its_rows_and_keeps_its_splits(tmp_path):
+    touch(tmp_path / "old", *(f"{n}.{suffix}" for n in range(6) for suffix in ("mp4", "srt")))
+    _, before = planned(tmp_path / "old")
+    (tmp_path / "new").mkdir()
+    (tmp_path / "old").rename(tmp_path / "new/season")
+    plan, after = planned(tmp_path / "new", before)
+    assert [plan.absorbed[row.source_id] for row in after] == [[row.source_id] for row in before]
+    assert [row.split for row in after] == [row.split for row in before]
+
+
+def test_two_encodings_of_one_recording_share_a_group(tmp_path):
+    touch(tmp_path, "ep.mkv", "ep.mp4", "ep.srt")
+    assert len({row.group for row in planned(tmp_path)[1]}) == 1
+
+
+def test_a_glob_does_not_undo_the_manifest(tmp_path):
+    touch(tmp_path, "a.mp4", "b.mp4")
+    touch(tmp_path, "manifest.csv", text="video,group,split\na.mp4,g,test\nb.mp4,g,test")
+    _, before = planned(tmp_path)
+    plan, _ = planned(tmp_path / "*.mp4", before)
+    assert (plan.todo, plan.finished) == ([], before)
+
+
+def test_periods_replace_the_whole_match(tmp_path):
+    _, (whole,) = planned(save(tmp_path, timeline=timeline([kill(1, 1, 6)])))
+    touch(tmp_path, "manifest.csv", text="events,period\ntimeline.json,1\ntimeline.json,2")
+    assert list(planned(tmp_path, [whole])[0].absorbed.values()) == [[whole.source_id]] * 2
+
+
+def test_better_subtitles_replace_the_old_ones(tmp_path):
+    touch(tmp_path, "a.srt")
+    _, (old,) = planned(tmp_path)
+    touch(tmp_path, "a.en.vtt")
+    assert list(planned(tmp_path, [old])[0].absorbed.values()) == [[old.source_id]]
