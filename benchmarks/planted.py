@@ -11,6 +11,7 @@ from lpc.storage.location import Location
 from lpc.storage.tables import rows_of, with_embeddings, write_parquet
 
 LINES, ROW_GROUP = 120, 250
+NO_ENCODER = {"name": "generated", "revision": "0"}
 
 
 def planted_dataset(
@@ -29,7 +30,7 @@ def planted_dataset(
         noise = random.random((len(lines), dimensions[half]), np.float32) - 0.5
         return centres[half][lines % clusters] + noise
 
-    dataset = Dataset(Location.of(folder), {}, {})
+    dataset = Dataset(Location.of(folder), {}, dict.fromkeys(["image", "text"], NO_ENCODER))
     dataset.save()
     texts = [f"Line of cluster {line % clusters}" for line in range(LINES)]
     for number in range(sources):
@@ -53,5 +54,7 @@ def planted_dataset(
             "frames": frames,
             "pairs": frames,
         }
-        dataset.record(SourceRow(**dict.fromkeys(SourceRow.__annotations__) | known))
+        dataset.record(
+            SourceRow(**dict.fromkeys(SourceRow.__annotations__) | known | dataset.spaces)
+        )
     return dataset

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lpc.pipelines.demo import demo
     from lpc.pipelines.evaluate import evaluate
     from lpc.pipelines.ingest import ingest
+    from lpc.pipelines.remove import remove
     from lpc.pipelines.reproduce import reproduce
     from lpc.pipelines.run import run
     from lpc.pipelines.status import status
@@ -25,6 +26,7 @@ __all__ = [
     "demo",
     "evaluate",
     "ingest",
+    "remove",
     "reproduce",
     "run",
     "status",

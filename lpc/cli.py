@@ -33,6 +33,7 @@ Model = Annotated[
     str | None, Parameter(help=f"{', '.join(MODELS)}. By default, as the data needs.")
 ]
 More = Annotated[str, Parameter(help="Any other setting in docs/commands.md or docs/models.md.")]
+DryRun = Annotated[bool, Parameter(negative="", help="Only say what would be done.")]
 Unknown = Annotated[str, Parameter(show=False)]
 
 
@@ -70,11 +71,13 @@ def ingest(
     *,
     preset: Preset = None,
     config: Config = None,
+    dry_run: DryRun = False,
     settings: Annotated[IngestSettings | None, Flags] = None,
     **more: Unknown,
 ) -> Any:
     """Read what is new or changed in a file, folder, glob or manifest into a dataset."""
-    return lpc.ingest(source, dataset, preset=preset, config=config, **typed(settings), **more)
+    flags = {**typed(settings), **more}
+    return lpc.ingest(source, dataset, preset=preset, config=config, dry_run=dry_run, **flags)
 
 
 @app.command(sort_key=3)
@@ -172,6 +175,12 @@ def reproduce(
 ) -> Any:
     """Print the first paper's Table 1 for a dataset, under its split and under ours."""
     return lpc.reproduce(dataset, out, preset=preset, config=config, **more)
+
+
+@app.command(sort_key=10)
+def remove(dataset: str, source: str, /, *, dry_run: DryRun = False) -> Any:
+    """Take a source, or all in a folder, out of a dataset. The source's own files stay."""
+    return lpc.remove(dataset, source, dry_run=dry_run)
 
 
 def main(command: str | None = None) -> int:

@@ -29,7 +29,10 @@ class Source:
     split: Split | None = None  # only when the manifest fixes it
     size: int = 0
     version: str = ""  # changes whenever one of its files does
+    media_version: str = ""  # the same, without its subtitles
     manifest: str | None = None  # that lists it
+    # Its row in the dataset, if the stored frames can stand in for decoding.
+    earlier: "SourceRow | None" = None
     # For event logs only.
     details: str | None = None
     period: int | None = None
@@ -39,6 +42,11 @@ class Source:
     @property
     def id(self) -> str:
         return digest(self.path) if self.period is None else digest(self.path, self.period)
+
+    @property
+    def only_embeds(self) -> bool:
+        """Whether its stored rows are right but for their embeddings, so that no file is read."""
+        return self.earlier is not None and not self.version
 
     @property
     def fingerprint(self) -> str:
@@ -71,7 +79,19 @@ class SourceRow:
     events: int
     pairs: int  # examples to learn from: frames that have a line, or windows that have words
     version: str
+    media_version: str
     fingerprint: str
+    # The revisions of the encoders that made its embeddings.
+    image_space: str
+    text_space: str
+
+    def tables_to_embed(self, spaces: Mapping[str, str]) -> list[str]:
+        """Those whose embeddings are from another encoder than the dataset's."""
+        stale = {
+            "frames": self.frames and self.image_space != spaces["image_space"],
+            "lines": self.lines and self.text_space != spaces["text_space"],
+        }
+        return [table for table, is_stale in stale.items() if is_stale]
 
     def source(self) -> Source:
         log: dict[str, Any] = {

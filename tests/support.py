@@ -4,6 +4,8 @@ from contextlib import suppress
 import duckdb
 import psutil
 
+SPACES = {"image_space": "a", "text_space": "b"}
+
 
 def free_port():
     with socket.socket() as probe:

@@ -29,7 +29,7 @@ class Commentator(ABC):
 
     @classmethod
     def usable(cls, dataset: Dataset) -> list[SourceRow]:
-        rows = (row for row in dataset.sources() if row.status == "ok" and row.kind in cls.kinds)
+        rows = (row for row in dataset.finished() if row.kind in cls.kinds)
         return [row for row in rows if row.pairs or not cls.learns]
 
     @classmethod

@@ -89,6 +89,15 @@ class Ingested(Result):
 
 
 @dataclass(frozen=True)
+class Planned(Result):
+    steps: list[tuple[str, str]]  # what is done, and to which path
+
+    def rows(self) -> Iterator[str]:
+        yield from (f"{action}: {path}" for action, path in self.steps)
+        yield f"{counted(len(self.steps), 'source')} in all."
+
+
+@dataclass(frozen=True)
 class Trained(Result):
     run: str
     model: str

@@ -59,7 +59,7 @@ def make_clusters(
     update: Update,
 ) -> tuple[dict[str, Any], list[list[dict[str, Any]]], list[assignment.Sizes]]:
     """Fits on the given splits and assigns all frames. Gives the summary, examples and sizes."""
-    sources = [row for row in dataset.sources() if row.status == "ok" and row.frames]
+    sources = [row for row in dataset.finished() if row.frames]
     update(0, "sampling")
     sample = draw_sample(dataset, [row for row in sources if row.split in splits], settings)
     update(0.3, "fitting")

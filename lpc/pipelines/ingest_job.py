@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pickle import dumps, loads
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -26,7 +26,7 @@ from lpc.sources.planning import IngestPlan
 from lpc.sources.reader import Outcome, Part, read_source
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
-from lpc.storage.tables import EMBEDDED, write_parquet
+from lpc.storage.tables import write_parquet
 
 # One copy of the models serves this many cores. More copies would only cost memory and start-up.
 CORES_PER_ENCODER = 4
@@ -34,8 +34,13 @@ CORES_PER_ENCODER = 4
 QUEUE_BYTES_PER_ENCODER = 64 * 2**20
 
 Row = dict[str, Any]
-# A source's row, its staged parts by table, and the sources that it replaces.
-Finished = tuple[SourceRow, dict[str, list[Location]], list[str]]
+
+
+class Finished(NamedTuple):
+    row: SourceRow
+    parts: dict[str, list[Location]]  # by table
+    absorbed: list[str]  # the sources that it replaces
+    only_embeds: bool
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,13 @@ def stage(staging: Location, row: Row, part: Part, rows: pa.Table) -> Row:
     return {**row, "item": dumps(Staged(part.table, file, part.share))}
 
 
-def read(row: Row, settings: IngestSettings, staging: Location, threads: int) -> Iterator[Row]:
+def read(
+    row: Row, settings: IngestSettings, dataset: Dataset, staging: Location, threads: int
+) -> Iterator[Row]:
     for source in loads(row["item"]):
-        for index, item in enumerate(read_source(source, settings, threads)):
+        for index, item in enumerate(read_source(source, settings, dataset, threads)):
             place = {"source_id": source.id, "index": index}
-            if isinstance(item, Part) and item.table not in EMBEDDED:
+            if isinstance(item, Part) and not item.needs_embedding:
                 yield stage(staging, place, item, item.rows)
             else:
                 yield {**place, "item": dumps(item)}
@@ -79,11 +86,11 @@ class Embed:
 
 
 def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
-    for row, parts, absorbed in finished:
+    for row, parts, absorbed, only_embeds in finished:
         for replaced in absorbed if row.status == "ok" else ():
             dataset.remove(replaced)
-        dataset.publish(row, parts)
-    return [row for row, _, _ in finished]
+        (dataset.replace_embeddings if only_embeds else dataset.publish)(row, parts)
+    return [own.row for own in finished]
 
 
 def read_sources(plan: IngestPlan, dataset: Dataset, settings: IngestSettings) -> list[SourceRow]:
@@ -105,7 +112,8 @@ def read_sources(plan: IngestPlan, dataset: Dataset, settings: IngestSettings) -
                     if outcome.failed and source.id in plan.intact:
                         rows.append(replace(row, error=f"{row.error}. Its earlier rows are kept"))
                     else:
-                        waiting.append((row, parts, plan.absorbed[source.id]))
+                        absorbed = plan.absorbed.get(source.id, [])
+                        waiting.append(Finished(row, parts, absorbed, source.only_embeds))
                 if waiting and len(publishing) >= most_publishing:
                     done, publishing = ray.wait(publishing, timeout=0)
                     rows += chain(*ray.get(done))
@@ -151,7 +159,7 @@ def _pipeline(
     needs_encoder = any(source.kind != "events" or source.subtitles for source in sources)
     parts = runtime.source_rows(sources, cpus).flat_map(
         read,
-        fn_args=(settings, staging, decoder_threads),
+        fn_args=(settings, dataset, staging, decoder_threads),
         num_cpus=reader_cpus if needs_encoder else 1,
     )
     if not needs_encoder:

@@ -16,4 +16,9 @@ def status(dataset: PathLike) -> Status:
     with ThreadPoolExecutor(32) as pool:
         reasons = zip(finished, pool.map(staleness, finished), strict=True)
         stale = {row.path: reason for row, reason in reasons if reason}
+    stale |= {
+        row.path: "its embeddings are another encoder's; ingest again"
+        for row in finished
+        if row.tables_to_embed(data.spaces)
+    }
     return Status(data.root.uri, data.settings, data.encoders, sources, stale)

@@ -77,6 +77,7 @@ def _source(bundle: Bundle, listing: Listing, root: Location) -> Source:
         group=name(bundle.log) if bundle.log else None,
         size=sum(info.size or 0 for _, info in members),
         version=version_of(members),
+        media_version=version_of(member for member in members if member[0] != bundle.subtitles),
         details=bundle.details.uri if bundle.details else None,
         video=bundle.video.uri if bundle.video else None,
     )

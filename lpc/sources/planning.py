@@ -1,7 +1,7 @@
 """Compares the sources that were found with what a dataset holds, and decides what to read."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any
@@ -12,6 +12,8 @@ from lpc.sources.pairing import title_of
 from lpc.sources.reader import Outcome
 from lpc.sources.splits import Member, assign_by_kind
 from lpc.storage.location import Location
+
+STORED_FRAME_BYTES = 30_000  # roughly; it only weighs progress and tasks
 
 
 def _member(row: SourceRow) -> Member:
@@ -26,10 +28,22 @@ class IngestPlan:
     splits: dict[str, Split]  # by group
     fixed: set[str]  # groups whose split may no longer change
     absorbed: dict[str, list[str]]  # source id -> ids of the rows that it replaces
+    spaces: Mapping[str, str]
     intact: set[str]  # sources with good rows, which a failure to read them again must not cost
 
+    def work_for(self, source: Source) -> str:
+        if source.earlier:
+            return "embed again" if source.only_embeds else "pair again, with no decoding"
+        return "read again" if source.id in self.intact else "read"
+
     def row(self, source: Source, outcome: Outcome) -> SourceRow:
-        counts: dict[str, Any] = asdict(outcome) | {"game": source.game or outcome.game}
+        if source.earlier and source.only_embeds:
+            failure: Any = {"status": "failed", "error": outcome.error} if outcome.failed else {}
+            return replace(source.earlier, **{**failure, **self.spaces})
+        counts: dict[str, Any] = asdict(outcome) | {
+            "game": source.game or outcome.game,
+            **self.spaces,
+        }
         copied = [
             "path",
             "name",
@@ -40,6 +54,7 @@ class IngestPlan:
             "period",
             "version",
             "fingerprint",
+            "media_version",
         ]
         return SourceRow(
             source_id=source.id,
@@ -115,7 +130,10 @@ def _title(subtitles: str) -> tuple[Location, str]:
 
 
 def plan_ingest(
-    sources: list[Source], rows: list[SourceRow], ignored: Collection[str] = ()
+    sources: list[Source],
+    rows: list[SourceRow],
+    ignored: Collection[str],
+    spaces: Mapping[str, str],
 ) -> IngestPlan:
     held = Held(rows, ignored)
     claimed = {source.subtitles for source in sources if source.kind != "subtitles"}
@@ -126,7 +144,9 @@ def plan_ingest(
         if not covering and not (source.kind == "subtitles" and source.path in claimed):
             # A source keeps its name from whichever folder it is found again.
             own = held.ok.get(source.id)
-            todo.append(replace(source, name=own.name) if own else source)
+            todo.append(
+                replace(source, name=own.name, earlier=_reusable(source, own)) if own else source
+            )
     for source in todo:
         finished.pop(source.id, None)
 
@@ -146,8 +166,21 @@ def plan_ingest(
         for s in todo
     ]
     assigned = assign_by_kind([*members, *map(_member, held.ok.values())], splits)
+    # A change of encoder reaches every source, whether or not it was found today.
+    busy = {id for source in todo for id in (source.id, *absorbed[source.id])}
+    stale = (row for id, row in held.ok.items() if id not in busy and row.tables_to_embed(spaces))
+    todo += [
+        replace(row.source(), earlier=row, size=STORED_FRAME_BYTES * (row.frames + 1))
+        for row in stale
+    ]
     done = list(finished.values())
-    return IngestPlan(todo, done, groups, assigned, set(splits), absorbed, set(held.ok))
+    return IngestPlan(todo, done, groups, assigned, set(splits), absorbed, spaces, set(held.ok))
+
+
+def _reusable(source: Source, row: SourceRow) -> SourceRow | None:
+    """Captioned images are left out: their captions file also says which images there are."""
+    same_pictures = source.kind in ("video", "frames") and source.media_version == row.media_version
+    return row if same_pictures else None
 
 
 def _groups(todo: list[Source], held: Held) -> dict[str, str]:

@@ -7,13 +7,14 @@ from itertools import islice
 import pyarrow as pa
 
 from lpc.errors import SourceError
-from lpc.records import Line, Source
+from lpc.records import Line, Source, SourceRow
 from lpc.settings import IngestSettings
 from lpc.sources.match import cut_windows, load_match, timing_note
 from lpc.sources.recording import Recording
 from lpc.sources.subtitles.lines import line_at
+from lpc.storage.dataset import Dataset
 from lpc.storage.matches import match_tables
-from lpc.storage.tables import rows_of
+from lpc.storage.tables import CONTENT, EMBEDDED, embeddings, rows_of, with_embeddings
 
 # A part is the unit of work for an encoder, and a row group in the dataset.
 FRAMES_PER_PART = 64
@@ -25,6 +26,10 @@ class Part:
     table: str
     rows: pa.Table
     share: float = 0.0  # of the source's work, for progress
+
+    @property
+    def needs_embedding(self) -> bool:
+        return self.table in EMBEDDED and "embedding" not in self.rows.column_names
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,15 @@ class Outcome:
 
 
 def read_source(
-    source: Source, settings: IngestSettings, threads: int = 1
+    source: Source, settings: IngestSettings, dataset: Dataset, threads: int = 1
 ) -> Iterator[Part | Outcome]:
     try:
-        if source.kind == "events":
+        if source.earlier and source.only_embeds:
+            outcome = yield from _stored_parts(source.earlier, dataset)
+        elif source.kind == "events":
             outcome = yield from _match_parts(source, settings)
         else:
-            outcome = yield from _recording_parts(Recording(source, settings, threads))
+            outcome = yield from _recording_parts(Recording(source, settings, threads), dataset)
     except Exception as error:  # whatever one file does to a library, the other sources go on
         outcome = Outcome(failed=True, error=cause_of(error))
     yield outcome
@@ -88,22 +95,44 @@ def _match_parts(source: Source, settings: IngestSettings) -> Generator[Part, No
     )
 
 
-def _recording_parts(recording: Recording) -> Generator[Part, None, Outcome]:
+def _stored_parts(row: SourceRow, dataset: Dataset) -> Generator[Part, None, Outcome]:
+    for table in row.tables_to_embed(dataset.spaces):
+        for rows in dataset.stream(table, row.source_id, CONTENT[table].names):
+            yield Part(table, rows, len(rows) / (row.frames + row.lines))
+    return Outcome()
+
+
+def _pictures(recording: Recording, dataset: Dataset) -> Iterator[pa.Table]:
+    """Times and images, with their embeddings if those are stored and still right."""
+    if row := recording.source.earlier:
+        recording.duration, recording.damage = row.duration, row.error
+        kept = ["embedding"] * ("frames" not in row.tables_to_embed(dataset.spaces))
+        yield from dataset.stream("frames", row.source_id, ["time", "image", *kept])
+        return
+    frames = recording.frames()
+    while chunk := list(islice(frames, FRAMES_PER_PART)):
+        yield pa.table(list(map(list, zip(*chunk, strict=True))), names=["time", "image"])
+
+
+def _recording_parts(recording: Recording, dataset: Dataset) -> Generator[Part, None, Outcome]:
     source = recording.source
     lines = recording.lines()  # first, so that bad subtitles cost no decoding
     yield from _line_parts(source, lines)
 
-    frames = recording.frames()
     count = pairs = 0
     reached = 0.0
-    while chunk := list(islice(frames, FRAMES_PER_PART)):
-        times, jpegs = zip(*chunk, strict=True)
+    for pictures in _pictures(recording, dataset):
+        times = pictures["time"].to_pylist()
         spoken = [line_at(lines, time) for time in times]
         texts = [None if index is None else lines[index].text for index in spoken]
+        rows = rows_of(
+            "frames", source.id, time=times, image=pictures["image"], text=texts, line=spoken
+        )
+        if "embedding" in pictures.column_names:
+            rows = with_embeddings(rows, embeddings(pictures))
         share = (times[-1] - reached) / recording.duration if recording.duration else 0.0
-        rows = rows_of("frames", source.id, time=times, image=jpegs, text=texts, line=spoken)
         yield Part("frames", rows, share)
-        count += len(chunk)
-        pairs += len(chunk) - spoken.count(None)
+        count += len(times)
+        pairs += len(times) - spoken.count(None)
         reached = times[-1]
     return Outcome(False, recording.damage, recording.duration, count, len(lines), pairs)

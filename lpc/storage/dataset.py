@@ -7,12 +7,13 @@ first, so it marks the source as finished.
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lpc.errors import LpcError
 from lpc.records import SourceRow
 from lpc.storage import tables
 from lpc.storage.location import Location, PathLike
@@ -55,10 +56,24 @@ class Dataset:
             rows = [SourceRow(**row) for table in found for row in table.to_pylist()]
         return sorted(rows, key=lambda row: (row.name, row.source_id))
 
+    @property
+    def spaces(self) -> dict[str, str]:
+        return {f"{role}_space": encoder["revision"] for role, encoder in self.encoders.items()}
+
+    def finished(self) -> list[SourceRow]:
+        """The sources to learn from. Two embedding spaces must never meet."""
+        rows = [row for row in self.sources() if row.status == "ok"]
+        if stale := sum(bool(row.tables_to_embed(self.spaces)) for row in rows):
+            raise LpcError(
+                f"{stale} sources of {self.root} still have another encoder's embeddings; "
+                "repeat `lpc ingest` to finish the change"
+            )
+        return rows
+
     def read(self, table: str, source_id: str, columns: list[str] | None = None) -> pa.Table:
         return tables.read_parquet(self.file(table, source_id), columns)
 
-    def stream(self, table: str, source_id: str, columns: list[str]) -> Iterator[pa.Table]:
+    def stream(self, table: str, source_id: str, columns: list[str] | None) -> Iterator[pa.Table]:
         """One source's rows, a row group at a time."""
         with self.file(table, source_id).open() as stream:
             file = pq.ParquetFile(stream)
@@ -77,6 +92,13 @@ class Dataset:
                 _join(parts[table], target)
             else:
                 target.delete()
+        self.record(row)
+
+    def replace_embeddings(self, row: SourceRow, parts: dict[str, list[Location]]) -> None:
+        """Never drops the source's row, since its files may be gone. Meanwhile it has no space."""
+        self.record(replace(row, image_space="", text_space=""))
+        for table, own in parts.items():
+            _join(own, self.file(table, row.source_id))
         self.record(row)
 
     def record(self, row: SourceRow) -> None:

@@ -11,13 +11,20 @@ ATTEMPTS = 10
 
 
 def s3_filesystem() -> fs.S3FileSystem:
-    credentials, region, endpoint = _aws_settings()
+    credentials, region, client = _aws_settings()
+    url = client.meta.endpoint_url
+    endpoint = None if url.endswith(".amazonaws.com") else url
     # boto3 renews temporary credentials, and each renewal gets a new filesystem.
     return _filesystem(credentials.get_frozen_credentials(), region, endpoint)
 
 
+def s3_client() -> Any:
+    """For conditional writes, which pyarrow lacks."""
+    return _aws_settings()[2]
+
+
 @cache
-def _aws_settings() -> tuple[Any, str, str | None]:
+def _aws_settings() -> tuple[Any, str, Any]:
     import boto3
 
     session = boto3.Session()
@@ -27,9 +34,7 @@ def _aws_settings() -> tuple[Any, str, str | None]:
             "no AWS credentials found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
             "AWS_SECRET_ACCESS_KEY, or give this machine a role"
         )
-    meta = session.client("s3").meta
-    endpoint = None if meta.endpoint_url.endswith(".amazonaws.com") else meta.endpoint_url
-    return credentials, session.region_name or "us-east-1", endpoint
+    return credentials, session.region_name or "us-east-1", session.client("s3")
 
 
 @lru_cache(maxsize=1)

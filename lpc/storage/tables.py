@@ -36,7 +36,10 @@ SOURCES = pa.schema(
         "events": _COUNT,
         "pairs": _COUNT,
         "version": _TEXT,
+        "media_version": _TEXT,
         "fingerprint": _TEXT,
+        "image_space": _TEXT,
+        "text_space": _TEXT,
     }
 )
 

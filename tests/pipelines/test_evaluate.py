@@ -35,5 +35,7 @@ def test_another_embedding_space_is_refused(trained, dataset, tmp_path):
     other = Dataset.open(shutil.copytree(dataset, tmp_path / "other"))
     other.encoders["text"]["revision"] = "another"
     other.save()
+    for row in other.sources():
+        other.record(replace(row, **other.spaces))
     with pytest.raises(lpc.UsageError, match="cannot be compared"):
         lpc.evaluate(trained, other.root)

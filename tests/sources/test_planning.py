@@ -4,12 +4,12 @@ from lpc.sources.discovery import discover
 from lpc.sources.planning import plan_ingest
 from lpc.sources.reader import Outcome
 from tests.logs import kill, save, timeline
-from tests.support import touch
+from tests.support import SPACES, touch
 
 
 def planned(source, held=()):
     found = discover(source)
-    plan = plan_ingest(found.sources, list(held), found.ignored)
+    plan = plan_ingest(found.sources, list(held), found.ignored, SPACES)
     return plan, [plan.row(source, Outcome(pairs=1)) for source in plan.todo]
 
 

@@ -6,11 +6,16 @@ from hypothesis import strategies as st
 
 from lpc.errors import UsageError
 from lpc.records import Source
-from lpc.sources.planning import plan_ingest
+from lpc.sources.planning import plan_ingest as plan_with_spaces
 from lpc.sources.reader import Outcome
 from lpc.sources.splits import assign_splits
+from tests.support import SPACES
 
 names = st.lists(st.text(min_size=1, max_size=5), min_size=3, max_size=12, unique=True)
+
+
+def plan_ingest(sources, held):
+    return plan_with_spaces(sources, held, (), SPACES)
 
 
 def video(name, **fields):
