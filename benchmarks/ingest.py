@@ -15,6 +15,8 @@ MINUTES, VIDEOS = 5, 6
 def main() -> None:
     folder = archive("h264", MINUTES, VIDEOS)
     with tempfile.TemporaryDirectory() as scratch:
+        # Downloads the model, which both sides use, and fills the int8 cache.
+        lpc("ingest", archive("h264", 1), Path(scratch, "warm-up"))
         ours, theirs = Path(scratch, "lpc"), Path(scratch, "ray")
         timed = {
             "`lpc ingest`": (lpc("ingest", folder, ours).seconds, ours / "frames"),
