@@ -30,19 +30,17 @@ def train(
 ) -> Trained:
     """Trains a model, or resumes a training that was interrupted."""
     started = time.monotonic()
-    data = Dataset.open(dataset)
-    model = choose_model(model, config, data)
-    job = Job.on(
-        data, Run.at(run), model, resolve(model_class(model).Settings, preset, config, settings)
-    )
+    model = choose_model(model, config, dataset)
+    chosen = resolve(model_class(model).Settings, preset, config, settings)
+    job = Job.on(Dataset.open(dataset), Run.at(run), model, chosen)
     seconds = time.monotonic() - started if finish(job) else None
     return Trained(job.run.root.uri, model, **job.run.read()[2], seconds=seconds)
 
 
-def choose_model(model: str | None, config: PathLike | None, dataset: Dataset) -> str:
+def choose_model(model: str | None, config: PathLike | None, dataset: PathLike) -> str:
     if named := named_model(model, config):
         return named
-    models = default_models(dataset)
+    models = default_models(Dataset.open(dataset))
     if len(models) != 1:
         choices = " or ".join(models) or "none: no source has commentary"
         raise UsageError(f"choose a --model; the default for this dataset's data is {choices}")
