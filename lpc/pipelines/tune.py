@@ -13,7 +13,7 @@ from lpc.outputs.results import Tuned
 from lpc.pipelines import runtime
 from lpc.pipelines.train import choose_model, finish
 from lpc.progress import progress
-from lpc.settings import TuneSettings, chosen_values, read_config, validate
+from lpc.settings import TuneSettings, Values, chosen_values, read_config, validate
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import claim
@@ -56,7 +56,8 @@ def tune(
         from lpc.pipelines import tune_job
 
         plan = tune_job.plan_resources(cluster, budget, base.settings.workers or 1)
-        searched = {"model": name, "space": space, "data": base.plan.data_version}
+        searched: Values = {"model": name, "space": space, "data": base.plan.data_version}
+        searched["encoders"] = data.encoders  # losses in two embedding spaces cannot be compared
         claim(ledger.root, "search", searched | base.settings.essentials())
         tune_job.run_trials(job_at, space, ledger, budget, plan, update)
         trials = ranked(ledger.trials())

@@ -1,5 +1,7 @@
+import shutil
 import sys
 import time
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -9,6 +11,7 @@ from lpc.models import MODELS, model_class
 from lpc.pipelines.runtime import Cluster
 from lpc.pipelines.tune_job import plan_resources
 from lpc.settings import TuneSettings, read_config, resolve
+from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
 from lpc.storage.run import Run
 from lpc.training.search import Ledger, search_space
@@ -51,12 +54,21 @@ def test_a_killed_search_resumes_without_repeating_a_finished_trial(dataset, tmp
 
 
 def test_a_diverging_trial_is_recorded_and_the_search_goes_on(dataset, tmp_path):
+    dataset = shutil.copytree(dataset, tmp_path / "dataset")
     (tmp_path / "space.toml").write_text("[space]\nlearning_rate = [1e30, 0.001]\n")
     settings = {"model": "frame-cnn-clustered", "preset": "tiny", "loss": "mse", "trials": 3}
     trials = lpc.tune(dataset, tmp_path / "out", config=tmp_path / "space.toml", **settings).trials
     outcomes = {(t.point["learning_rate"], t.status, "diverged" in (t.error or "")) for t in trials}
     assert outcomes == {(1e30, "failed", True), (0.001, "finished", False)}
     assert Run.at(tmp_path / "out/best").read()[1]["k"] == trials[0].point["k"]
+
+    changed = Dataset.open(dataset)
+    changed.encoders["text"]["revision"] = "another"
+    changed.save()
+    for row in changed.sources():
+        changed.record(replace(row, **changed.spaces))
+    with pytest.raises(lpc.UsageError, match="holds another search"):
+        lpc.tune(dataset, tmp_path / "out", config=tmp_path / "space.toml", **settings)
 
 
 @pytest.mark.parametrize(
