@@ -190,6 +190,9 @@ class Match:
     timing: Timing = field(default_factory=Timing)
     restarts: Sequence[float] = ()  # where the game's clock stopped for an unknown time
 
+    def spoken_names(self) -> dict[str, str]:
+        return {entity.name: entity.spoken for entity in (*self.teams, *self.players)}
+
 
 @dataclass(frozen=True)
 class Window:

@@ -188,6 +188,11 @@ def resolve(
     return validate(kind, chosen_values([kind], preset, config, flags or {})[0])
 
 
+def part_of(settings: Settings, kind: type[S]) -> S:
+    """Those of the settings that another kind has too."""
+    return kind(**settings.model_dump(include=set(kind.model_fields)))
+
+
 def chosen_values(
     kinds: list[type[Settings]],
     preset: str | None,

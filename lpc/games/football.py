@@ -220,7 +220,7 @@ class Story:
     """Follows a match event by event, and says what each one means so far."""
 
     def __init__(self, match: Match) -> None:
-        self.spoken = {entity.name: entity.spoken for entity in (*match.teams, *match.players)}
+        self.spoken = match.spoken_names()
         self.teams = [team.name for team in match.teams]
         self.goals: list[list[str | None]] = list(match.context["goals"])
         self.last_period = match.context.get("last_period")

@@ -9,6 +9,8 @@ def default_models(dataset: Dataset) -> list[str]:
     chosen: dict[tuple[str, ...], str] = {}
     for name in DEFAULT_MODELS:
         kind = model_class(name)
+        if kind.kinds in chosen:
+            continue
         if any(row.split == "train" or not kind.learns for row in kind.usable(dataset)):
-            chosen.setdefault(kind.kinds, name)
+            chosen[kind.kinds] = name
     return list(chosen.values())

@@ -14,7 +14,7 @@ from lpc.models import model_class
 from lpc.pipelines import runtime
 from lpc.pipelines.cluster_job import in_turn, make_clusters
 from lpc.records import Report, SourceRow
-from lpc.settings import ClusterSettings
+from lpc.settings import ClusterSettings, part_of
 from lpc.training.job import Job
 
 
@@ -26,9 +26,7 @@ def _fit(member: Job, threads: int) -> None:
 
 def reports_from_members(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
     kind = model_class(job.model)
-    clustering = ClusterSettings(
-        **job.settings.model_dump(include=set(ClusterSettings.model_fields))
-    )
+    clustering = part_of(job.settings, ClusterSettings)
     summary, _, sizes = make_clusters(
         job.dataset, ("train",), clustering, job.run.clusters, in_turn, lambda *_: None
     )
@@ -75,10 +73,9 @@ def _member(job: Job, model: str, number: int, sizes: list[Sizes]) -> Job:
             replace(row, pairs=counts[row.source_id]) for row in sources if counts[row.source_id]
         ]
 
-    kind = model_class(model).Settings
     return Job(
         model,
-        kind(**job.settings.model_dump(include=set(kind.model_fields))),
+        part_of(job.settings, model_class(model).Settings),
         job.dataset,
         job.run.member(number),
         share(job.train),

@@ -15,7 +15,7 @@ LINE_UP_SECONDS = 12
 class Story:
     def __init__(self, match: Match) -> None:
         self.match = match
-        self.spoken = {entity.name: entity.spoken for entity in (*match.teams, *match.players)}
+        self.spoken = match.spoken_names()
 
     def beats(self) -> Iterator[Beat]:
         match = self.match

@@ -61,7 +61,7 @@ class Scene:
             teams = (team.name for team in match.teams)
             self.slots |= zip(teams, range(FIRST_SLOT, FIRST_SLOT + TEAM_SLOTS), strict=False)
             self.slots |= zip(players, range(FIRST_SLOT + TEAM_SLOTS, FIRST_WORD), strict=False)
-        spoken = {entity.name: entity.spoken for entity in (*match.teams, *match.players)}
+        spoken = match.spoken_names()
         self.fillers = {slot: spoken.get(name, name) for name, slot in self.slots.items()}
 
     def moment(self, clock: float) -> int:
