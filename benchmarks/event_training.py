@@ -61,7 +61,11 @@ def main(path: str) -> None:
     train = [row for row in EventHierarchical.usable(dataset) if row.split == "train"]
     model = EventHierarchical(settings, EventHierarchical.make_spec(settings, dataset, train))
     model.to(best_device())
-    examples = list(islice((e for row in train for e in model.examples(dataset, row)), WINDOWS))
+    examples = list(
+        islice(
+            (e for row in train for e in model.examples(dataset, row, range(row.pairs))), WINDOWS
+        )
+    )
     rates = {}
     for name, loop, count in (("lpc", default_loop, WINDOWS), ("plain", plain_loop, PLAIN_WINDOWS)):
         loop(model, examples[:16])  # warms up

@@ -15,6 +15,7 @@ import psutil
 class Measurement:
     seconds: float
     peak_mb: float
+    driver_mb: float  # the command's own process, at its peak
     output: str
 
 
@@ -28,23 +29,25 @@ def tree_mb(process: psutil.Process) -> float:
     return total / 2**20
 
 
-def measure(*command: object, memory: bool = False) -> Measurement:
-    """Reading memory costs processor time, so it is done only when asked for."""
-    started, peak = time.perf_counter(), 0.0
+def measure(*command: object, memory: bool = False, status: int = 0) -> Measurement:
+    """Reading the memory of all processes costs processor time, so it is done only if asked for."""
+    started, peak, driver = time.perf_counter(), 0.0, 0.0
     with psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
         while True:
             try:
-                output, _ = process.communicate(timeout=1 if memory else None)
+                output, _ = process.communicate(timeout=1 if memory else 0.1)
                 break
             except subprocess.TimeoutExpired:
-                peak = max(peak, tree_mb(process))
-    if process.returncode:
-        raise SystemExit(f"{command} ended with status {process.returncode}")
-    return Measurement(time.perf_counter() - started, peak, output.strip())
+                peak = max(peak, tree_mb(process) if memory else 0)
+                with suppress(psutil.Error):
+                    driver = max(driver, process.memory_info().rss / 2**20)
+    if process.returncode != status:
+        raise SystemExit(f"{command} ended with status {process.returncode}: {output}")
+    return Measurement(time.perf_counter() - started, peak, driver, output.strip())
 
 
-def lpc(*arguments: object, memory: bool = False) -> Measurement:
-    return measure(sys.executable, "-m", "lpc", *arguments, memory=memory)
+def lpc(*arguments: object, memory: bool = False, status: int = 0) -> Measurement:
+    return measure(sys.executable, "-m", "lpc", *arguments, memory=memory, status=status)
 
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:

@@ -26,3 +26,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
     nearest = get_close_matches(name, choices, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from: {', '.join(choices)}"
     return UsageError(f"unknown {what} {name!r}; {hint}")
+
+
+def cause_of(error: Exception) -> str:
+    """Why a source failed, in words that follow its name."""
+    if isinstance(error, LpcError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"it cannot be read: {error}"
+    return f"unexpected {type(error).__name__}: {error}"

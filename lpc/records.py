@@ -16,6 +16,16 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
+class Segment(NamedTuple):
+    """One of the equally long stretches that a video is read in."""
+
+    number: int = 0
+    total: int = 1
+
+
+WHOLE = Segment()
+
+
 @dataclass(frozen=True)
 class Source:
     """One input, as found before any of it is read."""
@@ -33,6 +43,7 @@ class Source:
     manifest: str | None = None  # that lists it
     # Its row in the dataset, if the stored frames can stand in for decoding.
     earlier: "SourceRow | None" = None
+    segment: Segment = WHOLE
     # For event logs only.
     details: str | None = None
     period: int | None = None

@@ -71,6 +71,8 @@ class SamplingSettings(Settings):
     """The video decoder. decord is an extra, and cannot open AV1."""
     frame_size: int = Field(256, ge=16, le=2160)
     """The shorter side of a stored frame, in pixels. Smaller frames are not enlarged."""
+    stall_seconds: float = Field(300, gt=0)
+    """A source fails if its decoder gives no frame for this long."""
 
 
 class IngestSettings(SamplingSettings):
@@ -81,7 +83,7 @@ class IngestSettings(SamplingSettings):
             "text_encoder": "sentence-transformers/distiluse-base-multilingual-cased-v1",
         }
     }
-    incidental: ClassVar[set[str]] = {"decoder"}
+    incidental: ClassVar[set[str]] = {"decoder", "stall_seconds"}
 
     image_encoder: str = "microsoft/resnet-50"
     """A transformers image model, by hub id or folder."""

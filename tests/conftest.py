@@ -1,3 +1,4 @@
+import logging
 import os
 import sys
 from importlib import resources
@@ -94,6 +95,7 @@ def bucket():
     import boto3
     from moto.server import ThreadedMotoServer
 
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
     port = int(os.environ["AWS_ENDPOINT_URL"].rpartition(":")[2])
     server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
     server.start()

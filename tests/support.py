@@ -4,6 +4,8 @@ from contextlib import suppress
 import duckdb
 import psutil
 
+from lpc.storage.location import Location
+
 SPACES = {"image_space": "a", "text_space": "b"}
 
 
@@ -34,3 +36,10 @@ def end_tree(process):
         with suppress(psutil.NoSuchProcess):
             member.kill()
     process.wait()
+
+
+def upload(folder, uri):
+    target = Location.of(uri)
+    for file in Location.of(folder).files(recursive=True):
+        file.copy_to(target / file.uri.removeprefix(f"{folder.resolve()}/"))
+    return target

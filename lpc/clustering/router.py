@@ -10,7 +10,7 @@ from lpc.analysis.kmedoids import squared_distances
 from lpc.storage.location import Location
 from lpc.storage.tables import Vectors
 
-FILE = "medoids.safetensors"
+MEDOIDS = "medoids.safetensors"
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Router:
 
     def save(self, folder: Location) -> None:
         arrays = {name: np.array(value, np.float32, ndmin=1) for name, value in vars(self).items()}
-        (folder / FILE).write_bytes(safetensors.numpy.save(arrays))
+        (folder / MEDOIDS).write_bytes(safetensors.numpy.save(arrays))
 
     @classmethod
     def load(cls, folder: Location) -> "Router":
-        arrays = safetensors.numpy.load((folder / FILE).read_bytes())
+        arrays = safetensors.numpy.load((folder / MEDOIDS).read_bytes())
         return cls(arrays["images"], arrays["sentences"], float(arrays["image_scale"][0]))

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
 from lpc.encoders import int8_cache, resnet_int8
-from lpc.encoders.hub import Pin, loading_options, model_json
+from lpc.encoders.hub import Pin, load, model_json
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
 from lpc.errors import LpcError
 from lpc.hardware import best_device, half_precision
@@ -103,8 +103,8 @@ class ImageEncoder:
 def _load(encoder: Pin) -> Features:
     from transformers import AutoModel
 
-    model, loading = AutoModel.from_pretrained(
-        encoder["name"], dtype=torch.float32, output_loading_info=True, **loading_options(encoder)
+    model, loading = load(
+        AutoModel.from_pretrained, encoder, dtype=torch.float32, output_loading_info=True
     )
     # A classifier's checkpoint has no pooler, and transformers fills in a random one.
     trained = not any("pooler" in key for key in loading["missing_keys"])

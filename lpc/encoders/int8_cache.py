@@ -1,12 +1,11 @@
 """Keeps a quantised ResNet between jobs: loading it is many times quicker than making it."""
 
-import os
 from contextlib import suppress
 from importlib import resources
 
 import safetensors.torch
 
-from lpc.encoders.hub import Pin
+from lpc.encoders.hub import Pin, cache_folder
 from lpc.encoders.resnet_int8 import Int8ResNet
 from lpc.records import digest
 from lpc.storage.location import Location
@@ -16,8 +15,7 @@ RECIPE = ("resnet_int8.py", "image.py", "probe_frames.jpg")
 
 def _file(encoder: Pin) -> Location:
     recipe = [(resources.files("lpc.encoders") / name).read_bytes() for name in RECIPE]
-    folder = Location.of(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "lpc"
-    return folder / f"int8-{digest(encoder['revision'], recipe)}.safetensors"
+    return cache_folder() / f"int8-{digest(encoder['revision'], recipe)}.safetensors"
 
 
 def load(encoder: Pin) -> Int8ResNet | None:

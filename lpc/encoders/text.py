@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from lpc.encoders.hub import Pin, loading_options
+from lpc.encoders.hub import Pin, load
 from lpc.hardware import autocast, best_device
 from lpc.storage.tables import Vectors
 
@@ -13,10 +13,7 @@ class TextEncoder:
         from sentence_transformers import SentenceTransformer
 
         self.device = best_device()
-        options = loading_options(encoder)
-        self.model = SentenceTransformer(
-            encoder["name"], device=str(self.device), revision=options.get("revision")
-        ).float()
+        self.model = load(SentenceTransformer, encoder, device=str(self.device)).float()
         self.threads = threads
         self.reduced = precision == "auto"
 

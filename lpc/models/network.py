@@ -1,6 +1,7 @@
 """What a model that learns offers to the training loop. Networks are single-device code."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -22,8 +23,8 @@ class Network(Commentator, nn.Module):
     learns = True
 
     @abstractmethod
-    def examples(self, dataset: Dataset, source: SourceRow) -> list[Example]:
-        """One for each of the source's `pairs`."""
+    def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
+        """One for each of these places among the source's `pairs`, which are in order."""
 
     def collate(self, examples: list[Example]) -> Batch:
         """Stacks each array of the examples, padded with zeros to the largest."""

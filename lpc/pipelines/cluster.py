@@ -1,6 +1,5 @@
 """`lpc cluster`: groups a dataset's moments by K-medoids, and reports on the groups."""
 
-from functools import partial
 from typing import Any, Literal, get_args
 
 from lpc.errors import unknown
@@ -36,8 +35,7 @@ def cluster(
     claim(folder, "clustering")
     with progress("cluster") as update, runtime.cluster():
         splits = SPLITS if split == "all" else (split,)
-        search = partial(as_trials, out=folder)
-        summary, moments, _ = make_clusters(data, splits, chosen, folder, search, update)
+        summary, moments, _ = make_clusters(data, splits, chosen, folder, as_trials, update)
     plot = plots.distortion_curve(summary["curve"], summary["k"])
     report = folder / "report.html"
     report.write_bytes(

@@ -7,6 +7,7 @@ from typing import Any
 from lpc.analysis.kmedoids import Fit, distance_matrix, fit_medoids
 from lpc.clustering import assignment
 from lpc.clustering.choice import Choice, candidates
+from lpc.clustering.router import MEDOIDS
 from lpc.clustering.sample import draw_sample
 from lpc.errors import LpcError
 from lpc.pipelines import runtime
@@ -16,7 +17,7 @@ from lpc.settings import ClusterSettings
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
 from lpc.storage.metadata import write_metadata
-from lpc.storage.tables import Vectors
+from lpc.storage.tables import SOURCE_FILE, Vectors
 
 SUMMARY = "clusters.json"
 
@@ -27,7 +28,7 @@ def in_turn(distances: Vectors, ks: list[int], seed: int) -> list[Fit]:
     return [fit_medoids(distances, k, seed) for k in ks]
 
 
-def as_trials(distances: Vectors, ks: list[int], seed: int, out: Location) -> list[Fit]:
+def as_trials(distances: Vectors, ks: list[int], seed: int) -> list[Fit]:
     from ray import tune
 
     def trial(config: dict[str, int], distances: Vectors) -> None:
@@ -35,7 +36,7 @@ def as_trials(distances: Vectors, ks: list[int], seed: int, out: Location) -> li
 
     # The matrix goes into the object store once, and every trial on a node reads that copy.
     trainable = tune.with_parameters(trial, distances=distances)
-    with runtime.tuning(out) as run_config:
+    with runtime.tuning() as run_config:
         results = tune.Tuner(
             trainable,
             param_space={"k": tune.grid_search(ks[::-1])},
@@ -69,9 +70,10 @@ def make_clusters(
     router.save(out)
 
     def assign(source: SourceRow) -> assignment.Sizes:
+        (out / MEDOIDS).require_shared()
         return assignment.assign(dataset, source, router, source.split in splits, out)
 
-    (out / assignment.FOLDER).delete_folder()
+    (out / assignment.FOLDER).delete_files(SOURCE_FILE)
     sizes = []
     small = sum(source.frames for source in sources) <= settings.sample_size
     for own in map(assign, sources) if small else _with_ray_data(assign, sources):
@@ -91,7 +93,7 @@ def make_clusters(
 def _with_ray_data(assign: Callable[[SourceRow], Any], sources: list[SourceRow]) -> Any:
     import ray.data
 
-    with runtime.streaming_data():
+    with runtime.streaming_data(), runtime.plain_errors():
         rows = ray.data.from_items([{"item": dumps(source)} for source in sources])
         done = rows.map(lambda row: {"item": dumps(assign(loads(row["item"])))})
         yield from (loads(row["item"]) for row in done.iter_rows())

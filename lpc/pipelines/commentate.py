@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pickle import dumps, loads
 from typing import Any
 
-from lpc.errors import UsageError
+from lpc.errors import UsageError, cause_of
 from lpc.models import UNTRAINED_MODEL, model_class
 from lpc.models.base import load_model
 from lpc.outputs.commentary import output_files, output_stems, write_commentary
@@ -13,8 +13,7 @@ from lpc.pipelines import runtime
 from lpc.progress import note, progress
 from lpc.records import Commentary, Source
 from lpc.settings import CommentateSettings, resolve
-from lpc.sources.discovery import discover
-from lpc.sources.reader import cause_of
+from lpc.sources.discovery import discover, require_readable
 from lpc.storage.location import Location, PathLike
 from lpc.storage.receipts import require_replaceable
 from lpc.storage.run import Run
@@ -54,6 +53,8 @@ def commentate_sources(
     sources: list[Source], folder: Location, run: Run | None, settings: CommentateSettings
 ) -> Commentated:
     stems = output_stems(sources)
+    folder.require_writable()
+    require_readable(sources)
     for source in sources:  # before any work, so that a refusal costs nothing
         for file in output_files(folder, stems[source.id]):
             require_replaceable(file, source.path)

@@ -42,9 +42,10 @@ def evaluate(
     if not sources:
         raise LpcError(f"nothing to score: --split {split} has no unseen {model.needs}")
 
+    folder = trained.root / "evaluation" if out is None else Location.of(out)
+    folder.require_writable()
     with progress("evaluate") as update:
         evaluation = model.evaluate(data, sources, update)
-    folder = trained.root / "evaluation" if out is None else Location.of(out)
     report = folder / f"{split}.html"
     page = render("evaluation.html", evaluation=evaluation, model=plan.model, split=split)
     write_own(report, page.encode())

@@ -1,7 +1,7 @@
 """`lpc ingest`: sources to a dataset. Decides what to read; `ingest_job` reads it."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
@@ -11,7 +11,7 @@ from lpc.outputs.results import Ingested, Planned
 from lpc.pipelines.ingest_job import read_sources
 from lpc.records import SourceRow
 from lpc.settings import IngestSettings, chosen_values, validate
-from lpc.sources.discovery import discover
+from lpc.sources.discovery import discover, require_readable
 from lpc.sources.planning import IngestPlan, plan_ingest
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
@@ -36,8 +36,9 @@ def ingest(
         chosen_values([IngestSettings], preset, config, settings)[0],
         Location.of(dataset),
     )
-    found = discover(source, _settings(Dataset.find(root), values).language)
-    with nullcontext() if dry_run else exclusively(root):
+    before = Dataset.find(root)
+    found = discover(source, _settings(before, values).language, before.sources() if before else ())
+    with nullcontext(lambda: None) if dry_run else exclusively(root) as check_lock:
         existing = Dataset.find(root)
         held = existing.sources() if existing else []
         chosen = _settings(existing, values)
@@ -45,9 +46,10 @@ def ingest(
         plan = plan_ingest(found.sources, held, found.ignored, target.spaces)
         if dry_run:
             return Planned([(f"would {plan.work_for(own)}", own.path) for own in plan.todo])
+        require_readable(plan.todo)
         if target != existing:
             target.save()
-        rows = _carry_out(plan, target, held, chosen)
+        rows = _carry_out(plan, target, held, chosen, check_lock)
     skipped = [row for row in plan.finished if row.source_id not in rows]
     return Ingested(
         dataset=root.uri,
@@ -84,14 +86,19 @@ def _target(
 
 
 def _carry_out(
-    plan: IngestPlan, dataset: Dataset, held: list[SourceRow], settings: IngestSettings
+    plan: IngestPlan,
+    dataset: Dataset,
+    held: list[SourceRow],
+    settings: IngestSettings,
+    check_lock: Callable[[], None],
 ) -> dict[str, SourceRow]:
-    rows = (
-        {row.source_id: row for row in read_sources(plan, dataset, settings)} if plan.todo else {}
-    )
+    read = read_sources(plan, dataset, settings, check_lock) if plan.todo else []
+    rows = {row.source_id: row for row in read}
     gone = {id for ids in plan.absorbed.values() for id in ids}
     others = [row for row in held if row.source_id not in rows and row.source_id not in gone]
     for row in plan.rebalanced([*others, *rows.values()]):
+        check_lock()
         dataset.record(row)
         rows[row.source_id] = row
+    dataset.index.refresh()
     return rows

@@ -1,15 +1,15 @@
 """The Ray Data job of ingest.
 
-    sources -> read (tasks): parts of tables -> embed (actors): staged Parquet -> receipts
+    segments -> read (tasks): parts of tables -> embed (actors): staged Parquet -> receipts
 
 Only receipts reach the driver. When it has all of a source's, a task publishes the source.
 """
 
 import math
 import uuid
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain
 from pickle import dumps, loads
 from typing import Any, NamedTuple
@@ -19,12 +19,14 @@ import pyarrow as pa
 from lpc.encoders.embedder import Embedder
 from lpc.errors import LpcError
 from lpc.pipelines import runtime
-from lpc.progress import Update, progress
-from lpc.records import Source, SourceRow
+from lpc.pipelines.capacity import Cluster
+from lpc.pipelines.ingest_receipts import Complete, Place, Staged, Tally
+from lpc.progress import progress
+from lpc.records import Segment, Source, SourceRow
 from lpc.settings import IngestSettings
 from lpc.sources.planning import IngestPlan
-from lpc.sources.reader import Outcome, Part, read_source
-from lpc.storage.dataset import Dataset
+from lpc.sources.reader import Part, read_source
+from lpc.storage.dataset import METADATA, Dataset
 from lpc.storage.location import Location
 from lpc.storage.tables import write_parquet
 
@@ -32,8 +34,12 @@ from lpc.storage.tables import write_parquet
 CORES_PER_ENCODER = 4
 # Parts that may wait for each encoder. Without a bound, a fast decoder fills the object store.
 QUEUE_BYTES_PER_ENCODER = 64 * 2**20
+# The least is worth a task's seek and run-up. The most is what a lost node can cost a task.
+SEGMENT_BYTES = 32 * 2**20, 512 * 2**20
+# So that publishing ends well within the time that a lost lock takes to lapse.
+MOST_PUBLISHED_AT_ONCE = 32
 
-Row = dict[str, Any]
+Row = dict[str, bytes]
 
 
 class Finished(NamedTuple):
@@ -43,95 +49,141 @@ class Finished(NamedTuple):
     only_embeds: bool
 
 
-@dataclass(frozen=True)
-class Staged:
-    table: str
-    file: Location
-    share: float
-
-
-def stage(staging: Location, row: Row, part: Part, rows: pa.Table) -> Row:
+def stage(dataset: Dataset, job: str, place: Place, part: Part, rows: pa.Table) -> Row:
     # The name is fixed, so a retried task replaces its file and adds none.
-    file = staging / f"{row['source_id']}-{row['index']}.part"
+    file = dataset.staged(job, *place)
     write_parquet(file, rows.schema, [rows])
-    return {**row, "item": dumps(Staged(part.table, file, part.share))}
+    return {"item": dumps((place, Staged(part.table, file, part.share)))}
 
 
 def read(
-    row: Row, settings: IngestSettings, dataset: Dataset, staging: Location, threads: int
+    row: Row, settings: IngestSettings, dataset: Dataset, job: str, threads: int
 ) -> Iterator[Row]:
+    (dataset.root / METADATA).require_shared()
     for source in loads(row["item"]):
-        for index, item in enumerate(read_source(source, settings, dataset, threads)):
-            place = {"source_id": source.id, "index": index}
+        for number, item in enumerate(read_source(source, settings, dataset, threads)):
+            place = Place(source.id, source.segment.number, number)
             if isinstance(item, Part) and not item.needs_embedding:
-                yield stage(staging, place, item, item.rows)
+                yield stage(dataset, job, place, item, item.rows)
             else:
-                yield {**place, "item": dumps(item)}
+                yield {"item": dumps((place, item))}
 
 
 class Embed:
-    def __init__(self, dataset: Dataset, staging: Location, threads: int) -> None:
-        self.staging = staging
+    def __init__(self, dataset: Dataset, job: str, threads: int) -> None:
+        self.dataset, self.job = dataset, job
         self.embedder = Embedder(dataset.encoders, dataset.settings["precision"], threads)
 
     def __call__(self, row: Row) -> Row:
-        part = loads(row["item"])
+        place, part = loads(row["item"])
         if not isinstance(part, Part):
             return row
+        (self.dataset.root / METADATA).require_shared()
         try:
             rows = self.embedder(part.table, part.rows)
-        except Exception as error:  # returned, since Ray would bury it in tracebacks
-            return {**row, "item": dumps(LpcError(f"cannot embed {part.table}: {error}"))}
-        return stage(self.staging, row, part, rows)
+        except Exception as error:
+            raise LpcError(f"cannot embed {part.table}: {error}") from error
+        return stage(self.dataset, self.job, place, part, rows)
 
 
-def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
+def publish(dataset: Dataset, finished: list[Finished]) -> None:
     for row, parts, absorbed, only_embeds in finished:
         for replaced in absorbed if row.status == "ok" else ():
             dataset.remove(replaced)
         (dataset.replace_embeddings if only_embeds else dataset.publish)(row, parts)
-    return [own.row for own in finished]
 
 
-def read_sources(plan: IngestPlan, dataset: Dataset, settings: IngestSettings) -> list[SourceRow]:
-    job = uuid.uuid4().hex
-    try:
-        with progress("ingest") as update, runtime.cluster() as cluster, runtime.streaming_data():
-            import ray
+class Publisher:
+    """Publishes sources as they complete, in a few tasks at a time."""
 
-            publish_task = ray.remote(num_cpus=0)(publish)
-            most_publishing = math.ceil(cluster.cpus / CORES_PER_ENCODER) or 1
-            receipts = _pipeline(plan.todo, dataset, job, settings, cluster).iter_rows()
-            publishing: list[Any] = []
-            waiting: list[Finished] = []
-            rows: list[SourceRow] = []
-            for completed in _completed(receipts, plan.todo, update):
-                if completed:
-                    source, outcome, parts = completed
-                    row = plan.row(source, outcome)
-                    if outcome.failed and source.id in plan.intact:
-                        rows.append(replace(row, error=f"{row.error}. Its earlier rows are kept"))
-                    else:
-                        absorbed = plan.absorbed.get(source.id, [])
-                        waiting.append(Finished(row, parts, absorbed, source.only_embeds))
-                if waiting and len(publishing) >= most_publishing:
-                    done, publishing = ray.wait(publishing, timeout=0)
-                    rows += chain(*ray.get(done))
-                # While the publishers are busy, sources gather, and one task then takes them all.
-                if waiting and len(publishing) < most_publishing:
-                    publishing.append(publish_task.remote(dataset, waiting))
-                    waiting = []
-            return [*rows, *publish(dataset, waiting), *chain(*ray.get(publishing))]
-    finally:
-        dataset.clear_staging(job)
+    def __init__(
+        self, plan: IngestPlan, dataset: Dataset, tasks: int, check_lock: Callable[[], None]
+    ) -> None:
+        import ray
+
+        self.plan, self.dataset, self.tasks, self.check_lock = plan, dataset, tasks, check_lock
+        self.task = ray.remote(num_cpus=0, max_retries=-1, scheduling_strategy="SPREAD")(publish)
+        self.waiting: list[Finished] = []
+        self.running: dict[Any, list[Finished]] = {}
+        self.cleaners = ThreadPoolExecutor(4)
+        self.rows: list[SourceRow] = []
+
+    def add(self, complete: Complete) -> None:
+        source, outcome, parts = complete
+        row = self.plan.row(source, outcome)
+        if outcome.failed and source.id in self.plan.intact:
+            self.rows.append(replace(row, error=f"{row.error}. Its earlier rows are kept"))
+        else:
+            absorbed = self.plan.absorbed.get(source.id, [])
+            self.waiting.append(Finished(row, parts, absorbed, source.only_embeds))
+
+    def step(self, timeout: float | None = 0) -> None:
+        import ray
+
+        for done in ray.wait(list(self.running), timeout=timeout)[0] if self.running else ():
+            ray.get(done)
+            for finished in self.running.pop(done):
+                self.rows.append(finished.row)
+                # Not in the task, which needs its parts again if its worker is lost.
+                for part in chain(*finished.parts.values()):
+                    self.cleaners.submit(part.delete)
+        # While the tasks are busy, sources gather, and one task then takes many.
+        while self.waiting and len(self.running) < self.tasks:
+            self.check_lock()
+            batch = self.waiting[:MOST_PUBLISHED_AT_ONCE]
+            del self.waiting[:MOST_PUBLISHED_AT_ONCE]
+            self.running[self.task.remote(self.dataset, batch)] = batch
+
+    def finish(self) -> None:
+        with self.cleaners:
+            while self.waiting or self.running:
+                self.step(timeout=None)
+
+
+def read_sources(
+    plan: IngestPlan, dataset: Dataset, settings: IngestSettings, check_lock: Callable[[], None]
+) -> list[SourceRow]:
+    with (
+        progress("ingest") as update,
+        runtime.cluster() as cluster,
+        runtime.streaming_data(),
+        runtime.plain_errors(),
+    ):
+        segments = in_segments(plan.todo, cluster.cpus)
+        tally = Tally(segments)
+        publisher = Publisher(plan, dataset, math.ceil(cluster.cpus / 2), check_lock)
+        try:
+            for receipt in _pipeline(segments, dataset, settings, cluster).iter_rows():
+                if complete := tally.add(*loads(receipt["item"])):
+                    publisher.add(complete)
+                publisher.step()
+                update(*tally.progress())
+            for complete in tally.incomplete():
+                publisher.add(complete)
+        finally:  # what is finished is kept, whatever else went wrong
+            publisher.finish()
+            check_lock()
+            dataset.clear_staging()
+        return publisher.rows
+
+
+def in_segments(sources: list[Source], cpus: float) -> list[Source]:
+    """Cuts long videos by time, so that even one of them gives every core a few tasks."""
+    least, most = SEGMENT_BYTES
+    size = min(most, max(least, sum(source.size for source in sources) / (4 * cpus)))
+    segments = []
+    for source in sources:
+        is_decoded = source.kind == "video" and not source.earlier
+        total = max(1, int(source.size / size)) if is_decoded else 1
+        segments += [
+            replace(source, segment=Segment(number, total), size=source.size // total)
+            for number in range(total)
+        ]
+    return segments
 
 
 def _pipeline(
-    sources: list[Source],
-    dataset: Dataset,
-    job: str,
-    settings: IngestSettings,
-    cluster: runtime.Cluster,
+    sources: list[Source], dataset: Dataset, settings: IngestSettings, cluster: Cluster
 ) -> Any:
     import ray.data
 
@@ -155,52 +207,18 @@ def _pipeline(
     options = ray.data.DataContext.get_current().execution_options
     queue_bytes = QUEUE_BYTES_PER_ENCODER * max(encoders, cpus // CORES_PER_ENCODER)
     options.resource_limits = options.resource_limits.copy(object_store_memory=queue_bytes)
-    staging = dataset.staging(job)
+    job = uuid.uuid4().hex
     needs_encoder = any(source.kind != "events" or source.subtitles for source in sources)
     parts = runtime.source_rows(sources, cpus).flat_map(
         read,
-        fn_args=(settings, dataset, staging, decoder_threads),
+        fn_args=(settings, dataset, job, decoder_threads),
         num_cpus=reader_cpus if needs_encoder else 1,
     )
     if not needs_encoder:
         return parts
     return parts.map(
         Embed,
-        fn_constructor_args=(dataset, staging, threads),
+        fn_constructor_args=(dataset, job, threads),
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
         **encoder_resources,
     )
-
-
-def _completed(
-    receipts: Iterable[Row], sources: list[Source], update: Update
-) -> Iterator[tuple[Source, Outcome, dict[str, list[Location]]] | None]:
-    """For each receipt, the source that it completes, if any."""
-    waiting = {source.id: source for source in sources}
-    arrived: defaultdict[str, dict[int, Any]] = defaultdict(dict)
-    last_index: dict[str, int] = {}
-    shares: defaultdict[str, float] = defaultdict(float)
-    total_bytes = sum(source.size for source in sources) or 1
-    done_bytes = 0.0
-    for receipt in receipts:
-        source_id, index, item = receipt["source_id"], receipt["index"], loads(receipt["item"])
-        if isinstance(item, LpcError):
-            raise item
-        source, items = waiting[source_id], arrived[source_id]
-        items[index] = item
-        if isinstance(item, Outcome):
-            last_index[source_id] = index
-        complete = len(items) - 1 == last_index.get(source_id)
-        gain = min(1 - shares[source_id], 1 if complete else getattr(item, "share", 0))
-        shares[source_id] += gain
-        done_bytes += gain * source.size
-        if complete:
-            *staged, outcome = (items[index] for index in sorted(items))
-            parts = defaultdict(list)
-            for part in staged:
-                parts[part.table].append(part.file)
-            del waiting[source_id], arrived[source_id], shares[source_id], last_index[source_id]
-            yield source, outcome, dict(parts)
-        else:
-            yield None
-        update(done_bytes / total_bytes, f"{len(sources) - len(waiting)}/{len(sources)} sources")

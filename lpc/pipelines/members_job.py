@@ -12,19 +12,22 @@ from lpc.clustering.assignment import Sizes, pairs_in
 from lpc.hardware import best_device
 from lpc.models import model_class
 from lpc.pipelines import runtime
+from lpc.pipelines.capacity import Cluster
 from lpc.pipelines.cluster_job import in_turn, make_clusters
 from lpc.records import Report, SourceRow
 from lpc.settings import ClusterSettings, part_of
+from lpc.storage.run import PLAN, Run
 from lpc.training.job import Job
 
 
-def _fit(member: Job, threads: int) -> None:
+def _fit(member: Job, whole: Run, threads: int) -> None:
     torch.set_num_threads(threads)
+    (whole.root / PLAN).require_shared()
     if member.claim_folder():
         member.fit(best_device())
 
 
-def reports_from_members(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
+def reports_from_members(job: Job, cluster: Cluster) -> Iterator[Report]:
     kind = model_class(job.model)
     clustering = part_of(job.settings, ClusterSettings)
     summary, _, sizes = make_clusters(
@@ -36,11 +39,11 @@ def reports_from_members(job: Job, cluster: runtime.Cluster) -> Iterator[Report]
     threads = max(1, int(min(cluster.cpus / room, cluster.cpus_per_node)))
     resources = {"num_gpus": 1, "num_cpus": 0} if cluster.gpus else {"num_cpus": threads}
     # Each is small, so a task that runs the loop beats a Ray Train group that is slow to start.
-    task = ray.remote(scheduling_strategy="DEFAULT", **resources)(_fit)
+    task = ray.remote(scheduling_strategy="DEFAULT", max_retries=20, **resources)(_fit)
     waiting, running = members[::-1], list[ray.ObjectRef]()
     while waiting or running:
         while waiting and len(running) < room:
-            running.append(task.remote(waiting.pop(), threads))
+            running.append(task.remote(waiting.pop(), job.run, threads))
         done, running = ray.wait(running)
         with runtime.plain_errors():
             ray.get(done)

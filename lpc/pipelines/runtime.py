@@ -13,7 +13,6 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from pickle import dumps
@@ -21,8 +20,8 @@ from typing import Any
 from unittest.mock import patch
 
 from lpc.errors import LpcError
+from lpc.pipelines.capacity import Cluster, capacity
 from lpc.records import Source
-from lpc.storage.location import Location
 
 TASK_BYTES = 8 * 2**20
 BLOCK_BYTES = 256 * 2**10
@@ -37,14 +36,6 @@ PRIVATE = {
     "NCCL_SOCKET_IFNAME": LOOPBACK,
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
-
-
-@dataclass(frozen=True)
-class Cluster:
-    cpus: float
-    gpus: int
-    cpus_per_node: float  # on the largest node
-    on_loopback: bool
 
 
 def verbose() -> bool:
@@ -68,14 +59,7 @@ def cluster() -> Iterator[Cluster]:
         if not ray.is_initialized():
             _init()
             stack.callback(ray.shutdown)
-        nodes = [node for node in ray.nodes() if node["Alive"]]
-        resources = ray.cluster_resources()
-        yield Cluster(
-            cpus=resources.get("CPU", 0),
-            gpus=int(resources.get("GPU", 0)),
-            cpus_per_node=max(node["Resources"].get("CPU", 0) for node in nodes),
-            on_loopback=all(node["NodeManagerAddress"].startswith("127.") for node in nodes),
-        )
+        yield capacity(ray.nodes(), may_grow="LPC_PRIVATE_CLUSTER" not in os.environ)
 
 
 def _init(**options: Any) -> None:
@@ -101,6 +85,7 @@ def _init(**options: Any) -> None:
 @contextmanager
 def _private_cluster() -> Iterator[None]:
     environment = {"RAY_AUTH_TOKEN": secrets.token_hex(32), **os.environ, **PRIVATE}
+    environment["LPC_PRIVATE_CLUSTER"] = "1"
     # The token stays for the life of the process, because Ray reads it only once.
     os.environ["RAY_AUTH_TOKEN"] = environment["RAY_AUTH_TOKEN"]
     with patch.dict(os.environ, environment), tempfile.TemporaryDirectory() as scratch_home:
@@ -136,45 +121,62 @@ def streaming_data() -> Iterator[None]:
         context = DataContext.get_current().copy()
     context.enable_progress_bars = context.print_on_execution_start = verbose()
     context.target_max_block_size = BLOCK_BYTES
+    context.raise_original_map_exception = True
     with DataContext.current(context):
         yield
 
 
+def near_driver() -> dict[str, float]:
+    """Resources that keep a small actor on this node, since any other may be taken away."""
+    import ray
+
+    return {f"node:{ray.util.get_node_ip_address()}": 0.001}
+
+
 @contextmanager
-def tuning(folder: Location) -> Iterator[Callable[..., Any]]:
-    """Makes Ray Tune's run configuration. Its own files are scratch, and go when it is done."""
+def scratch_storage() -> Iterator[dict[str, str]]:
+    """Where Ray Train or Tune keeps its own files, which lpc never reads.
+
+    Not in the user's folder: Ray would pickle the filesystem there, with its credentials.
+    """
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield {"storage_path": folder, "name": secrets.token_hex(8)}
+
+
+@contextmanager
+def tuning() -> Iterator[Callable[..., Any]]:
+    """Makes Ray Tune's run configuration."""
     from ray import tune
 
     quieten("ray.tune")
-    scratch = folder / "_ray"
     environment = {
         "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
         "TUNE_DISABLE_SIGINT_HANDLER": "1",
         "TUNE_GLOBAL_CHECKPOINT_S": "3600",
     }
-    try:
-        with (
-            patch.dict(os.environ, environment),
-            redirect_stdout(sys.stderr if verbose() else None),
-        ):
-            storage = {"storage_path": scratch.path, "storage_filesystem": scratch.filesystem}
-            yield partial(
-                tune.RunConfig, name=secrets.token_hex(8), verbose=int(verbose()), **storage
-            )
-    finally:
-        scratch.delete_folder()
+    with (
+        scratch_storage() as storage,
+        patch.dict(os.environ, environment),
+        redirect_stdout(sys.stderr if verbose() else None),
+    ):
+        yield partial(tune.RunConfig, verbose=int(verbose()), **storage)
 
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """Takes a message for the user out of the worker's traceback that Ray wraps it in."""
-    from ray.exceptions import RayTaskError
-
     try:
         yield
-    except RayTaskError as error:
-        if isinstance(error.cause, LpcError):
-            raise type(error.cause)(str(error.cause)) from None
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause is not None:
+            # Ray raises a mix of its own class and the original's, which it keeps in `cause`.
+            own = getattr(cause, "cause", None)
+            if isinstance(own, LpcError):
+                raise type(own)(str(own)) from None
+            if isinstance(own, OSError):
+                raise LpcError(f"{own}; repeat the command to go on from here") from None
+            cause = own or cause.__cause__
         raise
 
 

@@ -10,11 +10,13 @@ from lpc.models.defaults import default_models
 from lpc.outputs.results import Trained
 from lpc.outputs.tensorboard import write_history
 from lpc.pipelines import runtime
+from lpc.pipelines.capacity import Cluster
 from lpc.progress import progress
 from lpc.records import Report
 from lpc.settings import named_model, resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import PathLike
+from lpc.storage.lock import exclusively
 from lpc.storage.run import Run
 from lpc.training.job import Job
 
@@ -49,18 +51,23 @@ def choose_model(model: str | None, config: PathLike | None, dataset: PathLike) 
 
 def finish(job: Job) -> bool:
     """Does whatever is left of a training, and says whether there was anything."""
-    if not job.claim_folder():
+    if job.is_done():
         return False
-    if not model_class(job.model).learns:
-        job.run.finish(job.plan, {}, {"examples": 0, "workers": 0, "kept_epoch": 0, "history": []})
-        return True
-    with progress(f"train {job.model}") as update, runtime.cluster() as cluster:
-        for report in reports_of(job, cluster):
-            update(report.share, f"epoch {len(report.history) + 1}" if report.history else "")
+    with exclusively(job.run.root) as check_lock:
+        if not job.claim_folder():
+            return False
+        if not model_class(job.model).learns:
+            result = {"examples": 0, "workers": 0, "kept_epoch": 0, "history": []}
+            job.run.finish(job.plan, {}, result)
+            return True
+        with progress(f"train {job.model}") as update, runtime.cluster() as cluster:
+            for report in reports_of(job, cluster):
+                check_lock()
+                update(report.share, f"epoch {len(report.history) + 1}" if report.history else "")
     return True
 
 
-def reports_of(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
+def reports_of(job: Job, cluster: Cluster) -> Iterator[Report]:
     """Trains on the given share of a cluster, and keeps the TensorBoard log up to date."""
     from lpc.pipelines.members_job import reports_from_members
     from lpc.pipelines.train_job import reports_from

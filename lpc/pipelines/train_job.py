@@ -7,22 +7,28 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from unittest.mock import patch
 
 import ray.train
 import torch
 import torch.distributed as dist
-from ray.train import FailureConfig, RunConfig, ScalingConfig
+from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
 from ray.train.backend import Backend
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
 from lpc.errors import LpcError, UsageError
 from lpc.pipelines import runtime
+from lpc.pipelines.capacity import Cluster
+from lpc.progress import note
 from lpc.records import Report
+from lpc.storage.dataset import METADATA
+from lpc.storage.run import PLAN
 from lpc.training.job import Job
 
-# A lost worker is replaced, and the group resumes from the run's checkpoint.
-MAX_FAILURES = 3
+MOST_FAILURES_IN_A_ROW = 3  # with no new checkpoint between them
+# Ray Train waits a minute for its workers. Starting a node and installing on it takes longer.
+START_TIMEOUT, NODE_SECONDS = "RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S", "1800"
 
 
 class LoopbackBackend(Backend):
@@ -48,57 +54,72 @@ class LoopbackConfig(TorchConfig):
         return LoopbackBackend
 
 
-def reports_from(job: Job, cluster: runtime.Cluster) -> Iterator[Report]:
+def reports_from(job: Job, cluster: Cluster) -> Iterator[Report]:
+    """A group that loses a worker starts again from the checkpoint, for as long as that helps."""
     runtime.quieten("ray.train")
+    failures = 0
+    while True:
+        saved = job.run.checkpoint.info().mtime_ns
+        try:
+            yield from _one_group(job, cluster)
+            return
+        except TrainingFailedError as error:
+            failures = 1 + failures * (job.run.checkpoint.info().mtime_ns == saved)
+            if failures > MOST_FAILURES_IN_A_ROW:
+                raise LpcError(f"training failed; repeat the command to resume.\n{error}") from None
+            note("a training worker was lost or failed; going on from the last checkpoint")
+
+
+def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
     scaling, threads = _scaling(job, cluster)
-    messages = Queue(actor_options={"num_cpus": 0, "scheduling_strategy": "DEFAULT"})
+    options = {"num_cpus": 0, "scheduling_strategy": "DEFAULT", "resources": runtime.near_driver()}
+    messages = Queue(actor_options=options)
 
     def work() -> None:
         torch.set_num_threads(threads)
         try:
-            job.fit(get_device(), messages.put_nowait)
-        except LpcError as error:  # it would only happen again, so Ray must not retry
+            for file in (job.run.root / PLAN, job.dataset.root / METADATA):
+                file.require_shared()
+            if not job.is_done():  # a worker can be lost just after the work is
+                job.fit(get_device(), messages.put_nowait)
+        except LpcError as error:  # it would only happen again
             messages.put(error)
 
-    # Ray Train keeps its own bookkeeping here. Checkpoints are the loop's, and outlive it.
-    scratch = job.run.root / "_ray"
-    trainer = TorchTrainer(
-        work,
-        torch_config=LoopbackConfig() if cluster.on_loopback else TorchConfig(),
-        scaling_config=scaling,
-        run_config=RunConfig(
-            name=uuid.uuid4().hex,
-            storage_path=scratch.path,
-            storage_filesystem=scratch.filesystem,
-            failure_config=FailureConfig(
-                max_failures=MAX_FAILURES, controller_failure_limit=MAX_FAILURES
-            ),
-        ),
-    )
-
-    def fit() -> None:
+    def fit(trainer: TorchTrainer) -> None:
         try:
             trainer.fit()
-            messages.put(None)
+            ended.append(None)
         except Exception as error:
-            messages.put(LpcError(f"training failed; repeat the command to resume it.\n{error}"))
+            ended.append(error)
 
-    threading.Thread(target=fit, daemon=True).start()
-    try:
-        while True:
-            with suppress(Empty):
-                message = messages.get(timeout=1)
-                if isinstance(message, LpcError):
-                    raise message
-                if message is None:
-                    return
-                yield message
-    finally:
-        messages.shutdown(force=True)
-        scratch.delete_folder()
+    ended: list[Exception | None] = []
+    with (
+        runtime.scratch_storage() as storage,
+        patch.dict(os.environ, {START_TIMEOUT: os.environ.get(START_TIMEOUT, NODE_SECONDS)}),
+    ):
+        trainer = TorchTrainer(
+            work,
+            torch_config=LoopbackConfig() if cluster.on_loopback else TorchConfig(),
+            scaling_config=scaling,
+            run_config=RunConfig(
+                failure_config=FailureConfig(controller_failure_limit=0), **storage
+            ),
+        )
+        threading.Thread(target=fit, args=[trainer], daemon=True).start()
+        try:
+            while not ended or not messages.empty():
+                with suppress(Empty):
+                    message = messages.get(timeout=0.2)
+                    if isinstance(message, LpcError):
+                        raise message
+                    yield message
+        finally:
+            messages.shutdown(force=True)
+    if ended[0]:
+        raise ended[0]
 
 
-def _scaling(job: Job, cluster: runtime.Cluster) -> tuple[ScalingConfig, int]:
+def _scaling(job: Job, cluster: Cluster) -> tuple[ScalingConfig, int]:
     """Refuses a plan that the cluster cannot hold, since Ray would wait for it for ever."""
     room = cluster.gpus or int(cluster.cpus)
     workers = job.settings.workers or min(cluster.gpus or 1, job.settings.batch_size)

@@ -13,6 +13,7 @@ from ray.tune.search.optuna import OptunaSearch
 
 from lpc.errors import UsageError
 from lpc.pipelines import runtime
+from lpc.pipelines.capacity import Cluster
 from lpc.pipelines.train import reports_of
 from lpc.progress import Update
 from lpc.settings import TuneSettings, Values
@@ -26,9 +27,7 @@ GRACE_EPOCHS = 3
 ERROR_FILE = "error.txt"
 
 
-def plan_resources(
-    cluster: runtime.Cluster, settings: TuneSettings, workers: int
-) -> tuple[int, runtime.Cluster]:
+def plan_resources(cluster: Cluster, settings: TuneSettings, workers: int) -> tuple[int, Cluster]:
     """How many trials run at once, and each one's share. Ray would wait for ever for more."""
     room, unit = (cluster.gpus, "GPUs") if cluster.gpus else (int(cluster.cpus), "CPUs")
     at_once = settings.concurrent or max(1, min(room // workers, settings.trials, MOST_AT_ONCE))
@@ -132,7 +131,7 @@ def run_trials(
     space: Values,
     ledger: Ledger,
     settings: TuneSettings,
-    plan: tuple[int, runtime.Cluster],
+    plan: tuple[int, Cluster],
     update: Update,
 ) -> None:
     at_once, share = plan
@@ -159,10 +158,10 @@ def run_trials(
     if len(ended) >= settings.trials:
         return
     optuna.logging.set_verbosity(optuna.logging.INFO if runtime.verbose() else optuna.logging.ERROR)
-    with runtime.tuning(ledger.root) as run_config:
+    with runtime.tuning() as run_config:
         tune.Tuner(
             # A trial only waits for its workers, so it takes none of their CPUs.
-            tune.with_resources(trial, {"cpu": 0, "memory": 2**20}),
+            tune.with_resources(trial, {"cpu": 0, **runtime.near_driver()}),
             tune_config=tune.TuneConfig(
                 metric="loss",
                 mode="min",

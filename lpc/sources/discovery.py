@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -28,21 +29,48 @@ class Found:
     ignored: dict[str, str]  # each file that is part of no source, and why
 
 
-def discover(path: PathLike, language: str = "en") -> Found:
-    place = Location.of(path)
+@dataclass(frozen=True)
+class Hints:
+    language: str = "en"
+    held: Sequence[SourceRow] = ()  # their unchanged files need not be opened to know what they are
+
+
+def discover(path: PathLike, language: str = "en", held: Sequence[SourceRow] = ()) -> Found:
+    place, hints = Location.of(path), Hints(language, held)
     if place.is_folder():
-        found = _in_folder(place, language)
+        found = _in_folder(place, hints)
     elif not place.exists():  # only now is it a pattern: real names often hold brackets
-        found = _matching(place, language)
+        found = _matching(place, hints)
     elif place.name.lower() == CAPTIONS:
-        found = _in_folder(place.parent, language)
+        found = _in_folder(place.parent, hints)
     elif place.suffix in MANIFEST_SUFFIXES and not recognise(place.read_text(HEAD_BYTES)):
-        found = Found(_in_manifest(place, place.parent, language), {})
+        found = Found(_in_manifest(place, place.parent, hints), {})
     else:
-        found = _single_file(place, language)
+        found = _single_file(place, hints)
     if not found.sources:
         raise UsageError(f"no videos, images, subtitles or event logs found in {place}")
     return Found(sorted(found.sources, key=lambda s: (s.name, s.period or 0)), found.ignored)
+
+
+def require_readable(sources: list[Source]) -> None:
+    """The right to list a bucket is not the right to read it. Tries a few files of each."""
+    buckets = defaultdict(list)
+    for source in sources:
+        file = Location(source.subtitles or source.path)
+        if not file.is_local and source.size and not source.only_embeds:
+            buckets[file.path.split("/")[0]].append(file)
+    for bucket, files in buckets.items():
+        refusals = [error for file in files[:3] if (error := _refusal(file))]
+        if len(refusals) == len(files[:3]):
+            raise LpcError(f"cannot read from s3://{bucket}: {refusals[0]}")
+
+
+def _refusal(file: Location) -> OSError | None:
+    try:
+        file.read_text(1)
+    except OSError as error:
+        return error if "ACCESS_DENIED" in str(error) else None
+    return None
 
 
 def staleness(row: SourceRow) -> str | None:
@@ -50,7 +78,7 @@ def staleness(row: SourceRow) -> str | None:
     place = Location(row.path)
     try:
         if place.is_folder():
-            versions = [source.version for source in _in_folder(place, "").sources]
+            versions = [source.version for source in _in_folder(place, Hints()).sources]
         elif place.exists():
             files = map(Location, {path for path in (row.path, row.subtitles, row.details) if path})
             versions = [version_of((file, file.info()) for file in files)]
@@ -83,13 +111,14 @@ def _source(bundle: Bundle, listing: Listing, root: Location) -> Source:
     )
 
 
-def _among(listing: Listing, asked: Iterable[Location], root: Location, language: str) -> Found:
+def _among(listing: Listing, asked: Iterable[Location], root: Location, hints: Hints) -> Found:
     """The sources that hold any of the files asked for. Their other files come from `listing`."""
     wanted = set(asked)
-    bundles = list(bundle_files(listing, language))
+    bundles = list(bundle_files(listing, hints.language))
     used = {file for bundle in bundles for file in bundle.members}
     keys = {logs.key_of(file) for file in wanted}  # only these logs are opened
-    roles = logs.roles_of(f for f in listing if f not in used and logs.key_of(f) in keys)
+    candidates = (f for f in listing if f not in used and logs.key_of(f) in keys)
+    roles = logs.roles_of(candidates, dict(logs.known_roles(hints.held, listing)))
     bundles = [b for b in logs.with_logs(bundles, roles) if wanted.intersection(b.members)]
     unused = sorted(wanted.difference(*(bundle.members for bundle in bundles)))
     return Found(
@@ -98,21 +127,21 @@ def _among(listing: Listing, asked: Iterable[Location], root: Location, language
     )
 
 
-def _in_folder(folder: Location, language: str) -> Found:
+def _in_folder(folder: Location, hints: Hints) -> Found:
     listing = users_files(folder)
     transcript = Location(re.sub(r"_frames$", "_commentary.txt", folder.uri))
     if transcript != folder and transcript.exists():
         listing[transcript] = transcript.info()
     # A manifest in the folder says how its own files go together.
     manifests = [file for file in listing if file.name.lower() in MANIFEST_NAMES]
-    listed = {s.id: s for file in manifests for s in _in_manifest(file, folder, language)}
+    listed = {s.id: s for file in manifests for s in _in_manifest(file, folder, hints)}
     taken = {path for s in listed.values() for path in (s.path, s.subtitles, s.details)}
     rest = {f: info for f, info in listing.items() if f.uri not in taken and f not in manifests}
-    found = _among(rest, rest, folder, language)
+    found = _among(rest, rest, folder, hints)
     return Found([*listed.values(), *found.sources], found.ignored)
 
 
-def _matching(pattern: Location, language: str) -> Found:
+def _matching(pattern: Location, hints: Hints) -> Found:
     root, parts = pattern, list[str]()
     while re.search(r"[*?[]", root.uri) and not root.is_folder():
         root, parts = root.parent, [root.name, *parts]
@@ -120,7 +149,7 @@ def _matching(pattern: Location, language: str) -> Found:
         raise UsageError(f"{pattern} does not exist")
     listing = users_files(root)
     asked = (f for f in listing if _matches(_as_listed(listing[f], root).split("/"), parts))
-    return _among(listing, asked, root, language)
+    return _among(listing, asked, root, hints)
 
 
 def _as_listed(info: FileInfo, root: Location) -> str:
@@ -142,23 +171,23 @@ def _around(files: Iterable[Location]) -> Listing:
     return {f: info for folder in folders for f, info in users_files(folder, False).items()}
 
 
-def _single_file(file: Location, language: str) -> Found:
+def _single_file(file: Location, hints: Hints) -> Found:
     listing = _around([file]) | {file: file.info()}
     if file.suffix in (*SUBTITLE_SUFFIXES, ".txt"):
         return Found([_source(Bundle("subtitles", file, file, [file]), listing, file.parent)], {})
-    own = [s for s in _among(listing, [file], file.parent, language).sources if s.path == file.uri]
+    own = [s for s in _among(listing, [file], file.parent, hints).sources if s.path == file.uri]
     # Whatever else it is, reading it will say so.
     bundle = Bundle("events" if file.suffix in logs.LOG_SUFFIXES else "video", file, None, [file])
     return Found(own or [_source(bundle, listing, file.parent)], {})
 
 
-def _in_manifest(manifest: Location, root: Location, language: str) -> list[Source]:
+def _in_manifest(manifest: Location, root: Location, hints: Hints) -> list[Source]:
     rows = read_manifest(manifest)
     # A row that leaves out subtitles or details takes those beside its files, as a folder would.
     bare = {Location(row["video"]) for row in rows if "video" in row and "subtitles" not in row}
     bare |= {Location(row["events"]) for row in rows if "events" in row and "details" not in row}
     listing = _around(bare)
-    beside = {source.path: source for source in _among(listing, bare, root, language).sources}
+    beside = {source.path: source for source in _among(listing, bare, root, hints).sources}
     bundles = [(row, bundle) for row in rows for bundle in _bundles_of(row, beside)]
     unlisted = sorted({file for _, bundle in bundles for file in bundle.members} - listing.keys())
     with ThreadPoolExecutor(32) as pool:

@@ -21,9 +21,17 @@ def to_jpeg(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def read_image(file: Location, shorter_side: int) -> Image.Image:
-    with Image.open(io.BytesIO(file.read_bytes())) as image:
-        upright = ImageOps.exif_transpose(image).convert("RGB")
+def read_image(file: Location, shorter_side: int) -> Image.Image | None:
+    """None if it is missing or damaged. A store that is down is an error, to be tried again."""
+    try:
+        data = file.read_bytes()
+    except FileNotFoundError:
+        return None
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            upright = ImageOps.exif_transpose(image).convert("RGB")
+    except (OSError, Image.DecompressionBombError):
+        return None
     return upright.resize(fit(*upright.size, shorter_side), Image.Resampling.BOX)
 
 

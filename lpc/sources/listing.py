@@ -9,7 +9,7 @@ from pyarrow.fs import FileInfo
 
 from lpc.records import digest
 from lpc.storage import dataset, run
-from lpc.storage.location import Location
+from lpc.storage.location import Location, stamp_of
 from lpc.storage.receipts import is_own, receipt_for
 
 NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md"])
@@ -18,7 +18,7 @@ Listing = dict[Location, FileInfo]
 
 
 def version_of(files: Iterable[tuple[Location, FileInfo]]) -> str:
-    return digest(sorted((file.name, info.size, info.mtime_ns) for file, info in files))
+    return digest(sorted((file.name, *stamp_of(file, info)) for file, info in files))
 
 
 def users_files(folder: Location, recursive: bool = True) -> Listing:

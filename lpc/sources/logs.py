@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 from lpc.games import HEAD_BYTES, recognise
 from lpc.games.base import Role
+from lpc.records import SourceRow
+from lpc.sources.listing import Listing, version_of
 from lpc.sources.pairing import Bundle, stem, title_of
 from lpc.storage.location import Location
 
@@ -23,9 +24,11 @@ Key = tuple[str, str, str]
 
 
 def role_of(file: Location) -> Role | None:
-    with suppress(OSError):
+    try:
         if found := recognise(file.read_text(HEAD_BYTES)):
             return found[1]
+    except OSError:
+        return "events"  # so that it fails with its cause, and is tried again
     # A file that is named like a log should fail with its cause, not be passed over.
     return "events" if re.search("timeline|events", file.name, re.I) else None
 
@@ -53,10 +56,23 @@ def key_of(file: Location, title: str | None = None) -> Key:
     )
 
 
-def roles_of(files: Iterable[Location]) -> dict[Location, Role | None]:
+def roles_of(files: Iterable[Location], known: dict[Location, Role]) -> dict[Location, Role | None]:
     candidates = [file for file in files if file.suffix in LOG_SUFFIXES]
+    unknown = [file for file in candidates if file not in known]
     with ThreadPoolExecutor(32) as pool:
-        return dict(zip(candidates, pool.map(role_of, candidates), strict=True))
+        found = dict(zip(unknown, pool.map(role_of, unknown), strict=True))
+    return {file: known.get(file) or found[file] for file in candidates}
+
+
+def known_roles(held: Iterable[SourceRow], listing: Listing) -> Iterator[tuple[Location, Role]]:
+    """Of the files of logs that have been read, and have not changed since."""
+    for row in held:
+        if row.kind == "events" and row.status == "ok" and row.manifest is None:
+            files = [Location(path) for path in (row.path, row.details, row.subtitles) if path]
+            if row.version == version_of((f, listing[f]) for f in files if f in listing):
+                yield Location(row.path), "events"
+                if row.details:
+                    yield Location(row.details), "details"
 
 
 def with_logs(bundles: list[Bundle], roles: dict[Location, Role | None]) -> Iterator[Bundle]:

@@ -1,17 +1,19 @@
 """Turns one source into parts of tables, and ends with how it went. No fault escapes it."""
 
+import math
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import pyarrow as pa
 
-from lpc.errors import SourceError
+from lpc.errors import cause_of
 from lpc.records import Line, Source, SourceRow
 from lpc.settings import IngestSettings
 from lpc.sources.match import cut_windows, load_match, timing_note
 from lpc.sources.recording import Recording
 from lpc.sources.subtitles.lines import line_at
+from lpc.sources.video import no_frames
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import match_tables
 from lpc.storage.tables import CONTENT, EMBEDDED, embeddings, rows_of, with_embeddings
@@ -61,12 +63,15 @@ def read_source(
     yield outcome
 
 
-def cause_of(error: Exception) -> str:
-    if isinstance(error, SourceError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"it cannot be read: {error}"
-    return f"unexpected {type(error).__name__}: {error}"
+def combined(segments: list[Outcome]) -> Outcome:
+    """The outcome of a whole source, from those of its segments in order."""
+    if len(segments) == 1 or any(own.failed for own in segments):
+        return max(segments, key=lambda own: own.failed)
+    damage = next((own.error for own in segments if own.error), None)
+    if not (frames := sum(own.frames for own in segments)):
+        return Outcome(failed=True, error=no_frames(damage))
+    duration, pairs = max(own.duration for own in segments), sum(own.pairs for own in segments)
+    return replace(segments[0], error=damage, duration=duration, frames=frames, pairs=pairs)
 
 
 def _line_parts(source: Source, lines: list[Line]) -> Iterator[Part]:
@@ -117,10 +122,8 @@ def _pictures(recording: Recording, dataset: Dataset) -> Iterator[pa.Table]:
 def _recording_parts(recording: Recording, dataset: Dataset) -> Generator[Part, None, Outcome]:
     source = recording.source
     lines = recording.lines()  # first, so that bad subtitles cost no decoding
-    yield from _line_parts(source, lines)
-
     count = pairs = 0
-    reached = 0.0
+    reached = None
     for pictures in _pictures(recording, dataset):
         times = pictures["time"].to_pylist()
         spoken = [line_at(lines, time) for time in times]
@@ -130,9 +133,11 @@ def _recording_parts(recording: Recording, dataset: Dataset) -> Generator[Part, 
         )
         if "embedding" in pictures.column_names:
             rows = with_embeddings(rows, embeddings(pictures))
-        share = (times[-1] - reached) / recording.duration if recording.duration else 0.0
+        share = (times[-1] - (reached or times[0])) / (recording.duration or math.inf)
         yield Part("frames", rows, share)
         count += len(times)
         pairs += len(times) - spoken.count(None)
         reached = times[-1]
+    if source.segment.number == 0:  # last, so that a bad video loads no encoder
+        yield from _line_parts(source, lines)
     return Outcome(False, recording.damage, recording.duration, count, len(lines), pairs)

@@ -8,6 +8,7 @@ from lpc.errors import SourceError
 from lpc.records import Frame, Line, Source
 from lpc.settings import SamplingSettings
 from lpc.sources import images
+from lpc.sources.isolation import isolated
 from lpc.sources.subtitles import read_lines
 from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
@@ -38,14 +39,24 @@ class Recording:
         return lines
 
     def frames(self) -> Iterator[Frame]:
-        if self.source.kind != "subtitles":
-            pictures = self._video() if self.source.kind == "video" else self._stills()
-            yield from (Frame(time, images.to_jpeg(picture)) for time, picture in pictures)
+        if self.source.kind == "subtitles":
+            return
+        steps = isolated(Recording.decode, self, patience=self.settings.stall_seconds)
+        for frame, self.duration, self.damage in steps:
+            if frame:
+                yield frame
+
+    def decode(self) -> Iterator[tuple[Frame | None, float, str | None]]:
+        """In this process: each frame, with the duration and damage as then known."""
+        for time, picture in self._video() if self.source.kind == "video" else self._stills():
+            yield Frame(time, images.to_jpeg(picture)), self.duration, self.damage
+        yield None, self.duration, self.damage
 
     def _video(self) -> Pictures:
         with open_video(self.location) as video:
             self.duration = video.stated_length
-            yield from sample_frames(self.location, video, self.settings, self.threads)
+            segment = self.source.segment
+            yield from sample_frames(self.location, video, self.settings, self.threads, segment)
             self.duration, self.damage = round(video.end, 6), video.damage
 
     def _stills(self) -> Pictures:
@@ -53,9 +64,9 @@ class Recording:
         unreadable = []
         self.duration = timed[-1][0] + 1 if timed else 0.0
         for time, file in timed:
-            try:
-                yield time, images.read_image(file, self.settings.frame_size)
-            except (OSError, Image.DecompressionBombError):
+            if picture := images.read_image(file, self.settings.frame_size):
+                yield time, picture
+            else:
                 unreadable.append(file.name)
         if unreadable:
             self.damage = (

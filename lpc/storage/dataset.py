@@ -4,12 +4,12 @@ Work in progress stays under `_staging`. A source's row in `sources` is written 
 first, so it marks the source as finished.
 """
 
-import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -18,9 +18,10 @@ from lpc.records import SourceRow
 from lpc.storage import tables
 from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import read_metadata, write_metadata
+from lpc.storage.source_index import SourceIndex
 
 METADATA = "dataset.json"
-ABANDONED_AFTER_SECONDS = 24 * 3600
+STAGING = "_staging"
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,12 @@ class Dataset:
     def file(self, table: str, source_id: str) -> Location:
         return self.root / table / f"{source_id}.parquet"
 
+    @property
+    def index(self) -> SourceIndex:
+        return SourceIndex(self.root / "sources", self.root / "_index" / "sources.cache")
+
     def sources(self) -> list[SourceRow]:
-        files = [file for file in (self.root / "sources").files() if file.suffix == ".parquet"]
-        with ThreadPoolExecutor(1 if self.root.is_local else 32) as pool:
-            found = pool.map(tables.read_parquet, files)
-            rows = [SourceRow(**row) for table in found for row in table.to_pylist()]
-        return sorted(rows, key=lambda row: (row.name, row.source_id))
+        return sorted(self.index.rows(), key=lambda row: (row.name, row.source_id))
 
     @property
     def spaces(self) -> dict[str, str]:
@@ -75,16 +76,29 @@ class Dataset:
 
     def stream(self, table: str, source_id: str, columns: list[str] | None) -> Iterator[pa.Table]:
         """One source's rows, a row group at a time."""
-        with self.file(table, source_id).open() as stream:
-            file = pq.ParquetFile(stream)
-            for index in range(file.num_row_groups):
-                yield file.read_row_group(index, columns)
+        return tables.row_groups(self.file(table, source_id), columns)
 
-    def staging(self, job: str) -> Location:
-        return self.root / "_staging" / job
+    def pairs(
+        self, source_id: str, columns: list[str], places: Sequence[int]
+    ) -> Iterator[pa.Table]:
+        """Of the frames that have a line, those at these places. Reads only their row groups."""
+        wanted = np.asarray(places)
+        with self.file("frames", source_id).open() as stream:
+            file, passed = pq.ParquetFile(stream), 0
+            line = file.schema_arrow.get_field_index("line")
+            for index in range(file.num_row_groups):
+                group = file.metadata.row_group(index)
+                count = group.num_rows - group.column(line).statistics.null_count
+                if len(own := wanted[(passed <= wanted) & (wanted < passed + count)]):
+                    rows = file.read_row_group(index, list({*columns, "line"}))
+                    yield rows.filter(rows["line"].is_valid()).take(own - passed)
+                passed += count
+
+    def staged(self, job: str, source_id: str, segment: int, number: int) -> Location:
+        return self.root / STAGING / job / f"{source_id}-{segment}-{number}.part"
 
     def publish(self, row: SourceRow, parts: dict[str, list[Location]]) -> None:
-        """Replaces whatever the source had with its staged parts."""
+        """Replaces what the source had with its staged parts. It can safely be repeated."""
         self.file("sources", row.source_id).delete()
         for table in tables.CONTENT:
             target = self.file(table, row.source_id)
@@ -109,19 +123,15 @@ class Dataset:
         for table in ("sources", *tables.CONTENT):
             self.file(table, source_id).delete()
 
-    def clear_staging(self, job: str) -> None:
-        """Removes this job's leftovers, and those of jobs that died long ago."""
-        self.staging(job).delete_folder()
-        for file, info in (self.root / "_staging").files(recursive=True).items():
-            if info.mtime_ns and time.time() - info.mtime_ns / 1e9 > ABANDONED_AFTER_SECONDS:
-                file.delete()
+    def clear_staging(self) -> None:
+        """Only for the holder of the dataset's lock, to whom all that is staged is dead."""
+        (self.root / STAGING).delete_files(r"[0-9a-f]{32}/(.+\.part|\..+\.tmp)")
 
 
 def _join(parts: list[Location], target: Location) -> None:
     if len(parts) == 1:
-        parts[0].move_to(target)
+        parts[0].copy_to(target)
         return
-    schema = tables.read_parquet(parts[0]).schema
-    tables.write_parquet(target, schema, map(tables.read_parquet, parts))
-    for part in parts:
-        part.delete()
+    groups = map(tables.read_parquet, parts)
+    first = next(groups)
+    tables.write_parquet(target, first.schema, chain([first], groups))

@@ -3,6 +3,8 @@
 import json
 import os
 import posixpath
+import re
+import socket
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -14,11 +16,12 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
-from lpc.errors import UsageError
+from lpc.errors import LpcError, UsageError
 from lpc.storage.s3 import s3_filesystem
 
 PathLike = str | os.PathLike[str]
 S3 = "s3://"
+COPY_BYTES = 8 * 2**20
 
 
 @dataclass(frozen=True, order=True)
@@ -53,7 +56,7 @@ class Location:
 
     @property
     def filesystem(self) -> fs.FileSystem:
-        return fs.LocalFileSystem() if self.is_local else s3_filesystem()
+        return fs.LocalFileSystem() if self.is_local else s3_filesystem(self.path.split("/")[0])
 
     @property
     def path(self) -> str:
@@ -132,18 +135,58 @@ class Location:
     def write_json(self, value: Any) -> None:
         self.write_bytes(json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n")
 
-    def move_to(self, target: "Location") -> None:
-        if target.is_local:
-            os.makedirs(target.parent.path, exist_ok=True)
-        self.filesystem.move(self.path, target.path)
+    @contextmanager
+    def as_local(self) -> Iterator[str]:
+        """Its own path, or that of a temporary copy."""
+        if self.is_local:
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            copy = os.path.join(folder, f"copy{self.suffix}")
+            self._download(copy)
+            yield copy
+
+    def _download(self, path: str) -> None:
+        with self.open() as stream:
+            stream.download(path, buffer_size=COPY_BYTES)
+
+    def copy_to(self, target: "Location") -> None:
+        if self.is_local or target.is_local:
+            with target.writing() as draft:
+                self._download(draft)
+        else:
+            target.filesystem.copy_file(self.path, target.path)
 
     def delete(self) -> None:
         with suppress(FileNotFoundError):
             self.filesystem.delete_file(self.path)
 
-    def delete_folder(self) -> None:
-        with suppress(FileNotFoundError):
-            self.filesystem.delete_dir(self.path)
+    def delete_files(self, pattern: str) -> None:
+        """Those whose path below this folder matches in full, so that a user's own are left."""
+        for file in self.files(recursive=True):
+            if re.fullmatch(pattern, file.uri.removeprefix(f"{self}/")):
+                file.delete()
+        if self.is_local:
+            for folder, _, _ in os.walk(self.path, topdown=False):
+                with suppress(OSError):  # unless it is empty
+                    os.rmdir(folder)
+
+    def require_writable(self) -> None:
+        """Finds out now, not after hours of work."""
+        probe = self / f".{uuid.uuid4().hex}.tmp"
+        try:
+            probe.write_bytes(b"")
+            probe.delete()
+        except OSError as error:
+            raise LpcError(f"cannot write and delete in {self}: {error}") from None
+
+    def require_shared(self) -> None:
+        """For a worker, about a file that the driver has written."""
+        if self.is_local and not self.exists():
+            raise LpcError(
+                f"{self.parent} is not on the node {socket.gethostname()}; on a cluster, use "
+                "s3:// or a folder that every node has mounted"
+            )
 
     def require_unused(self, purpose: str) -> None:
         """lpc takes a folder for itself only if nothing in it could be overwritten."""
@@ -152,3 +195,9 @@ class Location:
             or any(not file.name.startswith(".") for file in self.files(recursive=True))
         ):
             raise UsageError(f"{self} is in use and is not {purpose}; choose a new or empty folder")
+
+
+def stamp_of(file: Location, info: fs.FileInfo) -> tuple[int, int]:
+    """Its size and time. Some S3 stores list times more finely than they give them for one key."""
+    time = info.mtime_ns or 0
+    return info.size or 0, time if file.is_local else time // 10**9 * 10**9

@@ -10,9 +10,15 @@ from typing import Any
 from lpc.errors import UsageError
 from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import read_metadata, write_metadata
+from lpc.storage.tables import SOURCE_FILE
 
 PLAN = "training.json"
 FINISHED = "run.json"
+# All that lpc writes below a run for its clusters and their models.
+PARTS = (
+    rf"clusters/(clusters\.json|medoids\.safetensors|assignments/{SOURCE_FILE})"
+    r"|members/\d+/((training|run)\.json|(model|checkpoint)\.safetensors)"
+)
 
 
 @dataclass(frozen=True)
@@ -55,13 +61,13 @@ class Run:
     def copy_to(self, other: "Run") -> None:
         """Replaces the other's model, and leaves whatever else the user keeps there."""
         other.unfinish()
-        for folder in (other.clusters, other.root / "members"):
-            folder.delete_folder()
+        other.root.delete_files(PARTS)
         files = sorted(
             self.root.files(recursive=True), key=lambda file: file == self.root / FINISHED
         )
         for file in files:
-            (other.root / file.uri.removeprefix(f"{self.root}/")).write_bytes(file.read_bytes())
+            if not file.name.startswith("."):
+                file.copy_to(other.root / file.uri.removeprefix(f"{self.root}/"))
 
     def started_plan(self) -> Plan | None:
         """The plan of the last training started here, or None if the folder is free."""
@@ -72,14 +78,16 @@ class Run:
 
     def start(self, plan: Plan) -> None:
         self.checkpoint.delete()
-        (self.root / "tensorboard").delete_folder()
-        if (self.root / "members").exists():  # they are replaced one by one, so the whole must go
+        if self._has_members():  # they are replaced one by one, so the whole must go
             self.unfinish()
-            (self.root / "members").delete_folder()
+            self.root.delete_files(PARTS)
         write_metadata(self.root / PLAN, asdict(plan))
 
     def has_work(self) -> bool:
-        return self.is_finished() or self.checkpoint.exists() or (self.root / "members").exists()
+        return self.is_finished() or self.checkpoint.exists() or self._has_members()
+
+    def _has_members(self) -> bool:
+        return bool((self.root / "members").files(recursive=True))
 
     def is_finished(self) -> bool:
         return (self.root / FINISHED).exists()

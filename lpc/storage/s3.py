@@ -1,5 +1,6 @@
 """The S3 filesystem: pyarrow moves the data, and boto3 finds the settings as the AWS CLI does."""
 
+import os
 from functools import cache, lru_cache
 from typing import Any
 
@@ -8,43 +9,77 @@ from pyarrow import fs
 from lpc.errors import LpcError
 
 ATTEMPTS = 10
+# pyarrow gives up on a connection that is quiet for 3 s, which a busy store often is.
+TIMEOUT_SECONDS = 30
 
 
-def s3_filesystem() -> fs.S3FileSystem:
-    credentials, region, client = _aws_settings()
-    url = client.meta.endpoint_url
-    endpoint = None if url.endswith(".amazonaws.com") else url
-    # boto3 renews temporary credentials, and each renewal gets a new filesystem.
-    return _filesystem(credentials.get_frozen_credentials(), region, endpoint)
+def s3_filesystem(bucket: str) -> fs.S3FileSystem:
+    """It holds credentials that may expire, so it must be neither kept nor pickled."""
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        # boto3 renews temporary credentials, and each renewal gets a new filesystem.
+        return _filesystem(_aws_settings()[0].get_frozen_credentials(), bucket)
+    except (BotoCoreError, ClientError) as error:
+        raise LpcError(f"cannot use s3://{bucket}: {error}") from None
 
 
 def s3_client() -> Any:
     """For conditional writes, which pyarrow lacks."""
-    return _aws_settings()[2]
+    return _aws_settings()[1]
 
 
 @cache
-def _aws_settings() -> tuple[Any, str, Any]:
+def _aws_settings() -> tuple[Any, Any, str | None]:
     import boto3
+    from botocore.config import Config
+    from botocore.session import Session
 
-    session = boto3.Session()
+    core = Session()
+    session = boto3.Session(botocore_session=core)
     credentials = session.get_credentials()
     if credentials is None:
         raise LpcError(
             "no AWS credentials found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
             "AWS_SECRET_ACCESS_KEY, or give this machine a role"
         )
-    return credentials, session.region_name or "us-east-1", session.client("s3")
+    config = Config(
+        retries={"mode": "standard", "total_max_attempts": ATTEMPTS // 2},
+        connect_timeout=TIMEOUT_SECONDS,
+        read_timeout=TIMEOUT_SECONDS,
+        request_checksum_calculation="when_required",  # many S3-compatible stores lack the rest
+    )
+    return credentials, session.client("s3", config=config), core.get_config_variable("ca_bundle")
 
 
-@lru_cache(maxsize=1)
-def _filesystem(credentials: Any, region: str, endpoint: str | None) -> fs.S3FileSystem:
-    # Built by hand because `FileSystem.from_uri` asks AWS for the region even with an endpoint set.
+@cache
+def _region(bucket: str) -> str:
+    """Asked of the configured endpoint. pyarrow's own lookup always goes to the real AWS."""
+    from botocore.exceptions import ClientError
+
+    try:
+        answer = s3_client().head_bucket(Bucket=bucket)
+    except ClientError as error:  # a refusal names the region too
+        answer = error.response
+    headers = answer["ResponseMetadata"]["HTTPHeaders"]
+    return str(headers.get("x-amz-bucket-region") or s3_client().meta.region_name or "us-east-1")
+
+
+@lru_cache(maxsize=8)
+def _filesystem(credentials: Any, bucket: str) -> fs.S3FileSystem:
+    _, client, certificates = _aws_settings()
+    url = client.meta.endpoint_url
+    is_default = url.startswith("https://s3.") and url.endswith(".amazonaws.com")
     return fs.S3FileSystem(
         access_key=credentials.access_key,
         secret_key=credentials.secret_key,
         session_token=credentials.token,
-        region=region,
-        endpoint_override=endpoint,
+        region=_region(bucket),
+        endpoint_override=None if is_default else url,
+        force_virtual_addressing=(client.meta.config.s3 or {}).get("addressing_style") == "virtual",
+        tls_ca_file_path=certificates and os.path.expanduser(certificates),
+        connect_timeout=TIMEOUT_SECONDS,
+        request_timeout=TIMEOUT_SECONDS,
+        allow_delayed_open=True,  # a small file then takes one request, not three
         retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=ATTEMPTS),
     )

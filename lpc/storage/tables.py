@@ -1,6 +1,6 @@
 """The dataset's tables, in plain Arrow types that every Parquet reader knows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -99,6 +99,7 @@ CONTENT = {
     ),
 }
 EMBEDDED = ("frames", "lines")
+SOURCE_FILE = r"[0-9a-f]{16}\.parquet"
 
 
 def rows_of(table: str, source_id: str, **columns: object) -> pa.Table:
@@ -117,7 +118,7 @@ def embeddings(rows: pa.Table) -> Vectors:
     return np.array(column.flatten()).reshape(len(column), column.type.list_size)
 
 
-def write_parquet(target: Location, schema: pa.Schema, row_groups: Iterable[pa.Table]) -> None:
+def write_parquet(target: Location, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
     # JPEG and float vectors gain nothing from compression, dictionaries or statistics.
     heavy = {"image", "embedding"} & set(schema.names)
     light = [name for name in schema.names if name not in heavy]
@@ -131,10 +132,17 @@ def write_parquet(target: Location, schema: pa.Schema, row_groups: Iterable[pa.T
             write_statistics=light,
         ) as writer,
     ):
-        for rows in row_groups:
+        for rows in groups:
             writer.write_table(rows)
 
 
 def read_parquet(file: Location, columns: list[str] | None = None) -> pa.Table:
     with file.open() as stream:
         return pq.ParquetFile(stream).read(columns)
+
+
+def row_groups(file: Location, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    with file.open() as stream:
+        parquet = pq.ParquetFile(stream)
+        for index in range(parquet.num_row_groups):
+            yield parquet.read_row_group(index, columns)

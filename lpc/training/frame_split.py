@@ -8,14 +8,14 @@ import pyarrow as pa
 from lpc.records import Split, digest
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
-from lpc.storage.tables import write_parquet
+from lpc.storage.tables import SOURCE_FILE, write_parquet
 
 TRAIN_SHARE = 3600 / 4840
 
 
 def split_by_frame(dataset: Dataset, root: Location) -> Dataset:
     """A copy of the paired frames, in which each source has become a train and a test source."""
-    root.delete_folder()
+    root.delete_files(rf"\w+/{SOURCE_FILE}")
     copy = replace(dataset, root=root)
     copy.save()
     sources = [row for row in dataset.sources() if row.status == "ok" and row.frames and row.pairs]

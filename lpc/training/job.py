@@ -17,6 +17,8 @@ from lpc.training.feed import Feed
 from lpc.training.group import Group
 from lpc.training.loop import Loop
 
+STRETCH = 1024  # examples
+
 
 @dataclass(frozen=True)
 class Job:
@@ -50,6 +52,14 @@ class Job:
             seen=sorted({mark for row in sources for mark in (row.source_id, row.version)}),
         )
 
+    def is_done(self) -> bool:
+        plan = self.plan
+        return (
+            self.run.started_plan() == plan
+            and self.run.is_finished()
+            and self.run.read()[0] == plan
+        )
+
     def claim_folder(self) -> bool:
         """Readies the run folder, and says whether there is anything left to train."""
         plan, earlier = self.plan, self.run.started_plan()
@@ -57,7 +67,7 @@ class Job:
             if changed := differences(_identity(earlier), _identity(plan)):
                 raise UsageError(f"{self.run.root} holds another run ({changed}); use a new folder")
             if earlier == plan:
-                return not self.run.is_finished() or self.run.read()[0] != plan
+                return not self.is_done()
         # After the dataset has grown, the old model stays usable until the new one is done.
         self.run.start(plan)
         return True
@@ -69,13 +79,19 @@ class Job:
         torch.manual_seed(self.settings.seed)
         model = kind(self.settings, spec).to(device)
 
-        def load(source: SourceRow) -> list[Example]:
-            examples = model.examples(self.dataset, source)
-            return [examples[place] for place in self.only(source)] if self.only else examples
+        def load(stretch: tuple[SourceRow, slice]) -> list[Example]:
+            source, part = stretch
+            places = self.only(source) if self.only else range(source.pairs)
+            return model.examples(self.dataset, source, places[part])
 
         def feed(sources: list[SourceRow]) -> Feed:
-            counted = [(source, source.pairs) for source in sources]
-            return Feed(counted, load, self.settings, group, torch.get_num_threads())
+            # In stretches, so that a buffer mixes many videos however long they are.
+            stretches = [
+                ((source, slice(first, first + STRETCH)), min(STRETCH, source.pairs - first))
+                for source in sources
+                for first in range(0, source.pairs, STRETCH)
+            ]
+            return Feed(stretches, load, self.settings, group, torch.get_num_threads())
 
         validation = feed(self.validation) if self.validation else None
         position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()

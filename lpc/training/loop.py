@@ -59,7 +59,8 @@ class Loop:
     def fit(self) -> Position:
         """Trains to the end, and leaves the model with its best weights."""
         position = self.state.position
-        while self._step < self.last_step and not self._stalled():
+        # A checkpoint from the last step still has its epoch to close.
+        while position.step or (self._step < self.last_step and not self._stalled()):
             self._close_epoch(self._train_epoch(), self._validate())
         if self.state.best:
             self.model.load_state_dict(self.state.best)

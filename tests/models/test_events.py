@@ -104,7 +104,7 @@ def test_batching_and_padding_change_nothing(model, unseen):
 
 def test_decoding_step_by_step_gives_the_training_likelihood(model, unseen, monkeypatch):
     monkeypatch.setattr(model, "settings", model.settings.model_copy(update={"guidance": 0}))
-    *inputs, targets = model.collate(model.examples(unseen[0], unseen[1][0])[3:4])
+    *inputs, targets = model.collate(model.examples(unseen[0], unseen[1][0], [3]))
     memory, state, losses = model.encode(*inputs), None, []
     history = torch.cat([torch.ones(1, 1, dtype=torch.long), targets], 1)[None]
     for step, target in enumerate(targets[0], 1):

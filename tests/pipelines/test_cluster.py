@@ -27,7 +27,6 @@ def test_a_sample_of_the_training_split_is_fitted_and_every_frame_assigned(
     rows = table(out, "assignments")
     assert len(rows) == 600 and len({(row["time"] % 3, row["cluster"]) for row in rows}) == 3
     assert "Line of cluster 2" in (out / "report.html").read_text()
-    assert not (out / "_ray").exists()
 
 
 def test_the_clustered_model_is_a_run_like_any_other(dataset, sample, tmp_path):

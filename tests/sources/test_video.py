@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpc.errors import SourceError
+from lpc.records import Segment
 from lpc.settings import SamplingSettings
 from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
@@ -124,3 +125,18 @@ def test_exactly_what_the_wanted_frames_depend_on_is_decoded(groups, fps, exact)
         own = [packet for packet in decoded if packet.payload == group]
         assert own == [packet for packet in packets if packet.payload == group][: len(own)]
         assert not own or own[-1].wanted
+
+
+@pytest.mark.parametrize("sampling", ["cheapest", "exact"])
+@pytest.mark.parametrize("total", [2, 5, 40])
+def test_segments_add_up_to_the_whole(clip, sampling, total, monkeypatch):
+    monkeypatch.setattr("lpc.sources.video.RUN_UP_SECONDS", 3)
+    file, settings = Location.of(clip[0]), SamplingSettings(sampling=sampling, fps=2)
+    frames = []
+    for number in range(total):
+        with open_video(file) as video:
+            own = list(sample_frames(file, video, settings, segment=Segment(number, total)))
+        assert video.damage is None
+        assert len(own) <= 24 / total + 2 or not video.is_seekable
+        frames += own
+    assert frames == sampled(clip[0], sampling=sampling, fps=2)[0]

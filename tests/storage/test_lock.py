@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from lpc.errors import LpcError
@@ -37,7 +39,19 @@ def test_a_dead_jobs_lock_is_taken_over(folder):
 
 def test_a_bucket_that_cannot_be_written_is_reported(bucket):
     with (
-        pytest.raises(LpcError, match="cannot write to s3://absent/x"),
+        pytest.raises(LpcError, match="cannot write and delete in s3://absent/x"),
         lock.exclusively(Location.of("s3://absent/x")),
     ):
         pass
+
+
+def test_a_job_that_was_taken_for_dead_writes_no_more(bucket, monkeypatch):
+    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.1)
+    folder = Location.of(f"{bucket}/paused")
+    with lock.exclusively(folder) as check:
+        check()
+        (folder / ".lock").write_bytes(b"another job")
+        time.sleep(0.5)
+        with pytest.raises(LpcError, match="another job"):
+            check()
+    assert (folder / ".lock").read_bytes() == b"another job"

@@ -77,10 +77,11 @@ class EventModel(Network, Seq2Seq):
             "window": dataset.settings["window"],
         }
 
-    def examples(self, dataset: Dataset, source: SourceRow) -> list[Example]:
+    def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
         match, windows = read_match(dataset, source.source_id)
         examples = self._examples(match, [window for window in windows if window.lines])
-        return [(*inputs, targets[: self.settings.most_tokens]) for *inputs, targets in examples]
+        chosen = (examples[place] for place in places)
+        return [(*inputs, targets[: self.settings.most_tokens]) for *inputs, targets in chosen]
 
     def _examples(self, match: Match, windows: list[Window]) -> list[Example]:
         return [

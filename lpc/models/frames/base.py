@@ -1,12 +1,11 @@
 """A frame model predicts the vector of the line being spoken, and says the nearest known line."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
@@ -50,7 +49,7 @@ class FrameCommentator(Commentator):
         batches = (
             pairs
             for source in sources
-            for pairs in _pairs(dataset, source, "image" in self.encoder_roles)
+            for pairs in _pairs(dataset, source, range(source.pairs), "image" in self.encoder_roles)
         )
         total = sum(source.pairs for source in sources)
         return scoring.evaluate(self.predict, batches, total, self.bank, pool, update)
@@ -86,10 +85,10 @@ class FrameModel(FrameCommentator, Network):
     def embed(self, pixels: Tensor) -> Tensor:
         """(batch, side, side, 3) of uint8 -> (batch, dimensions)"""
 
-    def examples(self, dataset: Dataset, source: SourceRow) -> list[Example]:
+    def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
         return [
             (to_pixels(jpeg, self.settings.input_size), target)
-            for pairs in _pairs(dataset, source)
+            for pairs in _pairs(dataset, source, places)
             for jpeg, target in zip(pairs.jpegs, pairs.targets, strict=True)
         ]
 
@@ -100,12 +99,11 @@ class FrameModel(FrameCommentator, Network):
 
 
 def _pairs(
-    dataset: Dataset, source: SourceRow, with_images: bool = False
+    dataset: Dataset, source: SourceRow, places: Sequence[int], with_images: bool = False
 ) -> Iterator[scoring.Pairs]:
     vectors = embeddings(dataset.read("lines", source.source_id, ["embedding"]))
     columns = ["time", "image", "text", "line"]
-    for frames in dataset.stream("frames", source.source_id, columns + ["embedding"] * with_images):
-        if len(frames := frames.filter(pc.is_valid(frames["line"]))):
-            times, jpegs, texts, lines = frames.select(columns).to_pydict().values()
-            images = embeddings(frames) if with_images else None
-            yield scoring.Pairs(source, times, jpegs, texts, lines, vectors[lines], images)
+    for frames in dataset.pairs(source.source_id, columns + ["embedding"] * with_images, places):
+        times, jpegs, texts, lines = frames.select(columns).to_pydict().values()
+        images = embeddings(frames) if with_images else None
+        yield scoring.Pairs(source, times, jpegs, texts, lines, vectors[lines], images)

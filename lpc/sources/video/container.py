@@ -1,7 +1,7 @@
 """Opens a video, finds its main stream, and reads its packets on the clock that a player uses."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 
 import av
@@ -15,6 +15,8 @@ READ_SIZE = 1 << 20
 # Formats that state their length. The rest only estimate it from the bit rate.
 STATES_LENGTH = ("mov", "matroska", "avi", "flv")
 CUT_OFF_SECONDS = 1.0
+# Formats with an index, in which a seek lands where it should.
+SEEKABLE = ("mov", "matroska")
 
 
 class Video:
@@ -36,6 +38,15 @@ class Video:
 
     def seconds(self, timestamp: int) -> float:
         return round(timestamp * self.tick - self.origin, 6)
+
+    @property
+    def is_seekable(self) -> bool:
+        return self.container.format.name.startswith(SEEKABLE) and self.stated_length > 0
+
+    def seek(self, seconds: float) -> None:
+        """Back to a keyframe. Where a cut-off file has none, reading finds out where it ends."""
+        with suppress(av.FFmpegError):
+            self.container.seek(round((seconds + self.origin) / self.tick), stream=self.stream)
 
     def note_damage(self, cause: str) -> None:
         self.damage = self.damage or cause
@@ -91,6 +102,8 @@ def open_video(file: Location) -> Iterator[Video]:
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:
+            if not isinstance(error, av.FFmpegError) and "AWS Error" in str(error):
+                raise
             raise SourceError(
                 "it is not a video, or it is cut off before its index; download it again "
                 f"({error.strerror or error})"

@@ -23,9 +23,9 @@ def sample(
     chosen = {sampler.slot(times[i]): i for i in (indices if sampler.exact else reversed(indices))}
     context = video.stream.codec_context
     try:
-        with file.open() as stream:
-            # Given anything but a local path, decord holds the whole file in memory.
-            reader = decord.VideoReader(file.path if file.is_local else stream, num_threads=threads)
+        # Given anything but a local path, decord holds the whole file in memory.
+        with file.as_local() as path:
+            reader = decord.VideoReader(path, num_threads=threads)
         for index in sorted(i for i in chosen.values() if i < len(reader) and times[i] >= 0):
             image = Image.fromarray(reader[index].asnumpy())
             width, height = video.stored_size(shorter_side)

@@ -38,6 +38,7 @@ def sample(
 
 def _decode_needed(video: Video, sampler: Sampler) -> Decoded:
     context = video.stream.codec_context
+    context.open()  # now, since dav1d keeps for good whatever `skip_frame` it is opened with
     expected: dict[int | None, float] = {}
 
     def wanted(frames: list[av.VideoFrame]) -> Decoded:

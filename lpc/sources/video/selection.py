@@ -36,11 +36,15 @@ class Sampler:
     fps: float
     exact: bool
     start: float = 0.0  # the frame at this time counts as on screen from zero
+    first: int = 0  # the slots to sample, when a video is read in segments
+    stop: float = math.inf
 
     def slot(self, time: float) -> int:
-        if self.exact:  # the first grid point at which this frame can be on screen
-            return math.ceil((time - ROUNDING) * self.fps) if time > self.start + ROUNDING else 0
-        return math.floor(time * self.fps + 1e-9)
+        if not self.exact:
+            return math.floor(time * self.fps + 1e-9)
+        # The first grid point at which this frame can be on screen.
+        shown = math.ceil((time - ROUNDING) * self.fps) if time > self.start + ROUNDING else 0
+        return max(shown, self.first)
 
     def prefers(self, later: Packet, earlier: Packet) -> bool:
         """Between two packets of a slot, given in decoding order."""
@@ -67,7 +71,7 @@ def _with_choices(packets: Iterable[Packet], sampler: Sampler) -> Iterator[tuple
     waiting: deque[tuple[int, Packet]] = deque()
     chosen: dict[int, Packet] = {}
     recent: list[int] = []
-    open_from = -math.inf  # no later packet can fall in a slot before this one
+    open_from = sampler.first  # no later packet can fall in a slot before this one
 
     def release() -> tuple[Packet, bool]:
         slot, packet = waiting.popleft()
@@ -81,7 +85,8 @@ def _with_choices(packets: Iterable[Packet], sampler: Sampler) -> Iterator[tuple
         slot = sampler.slot(packet.time)
         waiting.append((slot, packet))
         rival = chosen.get(slot)
-        if packet.shown and slot >= open_from and (not rival or sampler.prefers(packet, rival)):
+        is_open = packet.shown and open_from <= slot < sampler.stop
+        if is_open and (not rival or sampler.prefers(packet, rival)):
             if rival:
                 rival.wanted = False
             packet.wanted = True
@@ -91,6 +96,8 @@ def _with_choices(packets: Iterable[Packet], sampler: Sampler) -> Iterator[tuple
             open_from = max(open_from, heapq.heappop(recent))
         while waiting and waiting[0][0] < open_from:
             yield release()
+        if open_from >= sampler.stop:
+            break
     while waiting:
         yield release()
 
@@ -109,6 +116,6 @@ def held_on_grid(
             yield point / sampler.fps, held
             point += 1
         held = frame
-    while held is not None and point / sampler.fps < end() - ROUNDING:
+    while held is not None and point < sampler.stop and point / sampler.fps < end() - ROUNDING:
         yield point / sampler.fps, held
         point += 1

@@ -1,0 +1,174 @@
+"""Whole jobs from s3:// to s3://, on a cluster that starts with no workers and then loses them."""
+
+import random
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+import safetensors.torch
+import torch
+
+import lpc
+from lpc.models.frames.cnn import FrameCnnSettings
+from lpc.settings import resolve
+from lpc.storage import tables
+from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location
+from lpc.storage.run import Run
+from lpc.training.job import Job
+from tests.nodes import REPOSITORY, autoscaling, until
+from tests.support import upload
+
+VICTIMS = ["worker", "node", "driver"]
+
+
+@pytest.fixture(scope="module")
+def nodes(bucket):
+    with autoscaling(cpu=({"CPU": 1}, 2)) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def encoder(bucket, tiny_image_encoder):
+    return upload(Path(tiny_image_encoder), f"{bucket}/encoder")
+
+
+@pytest.fixture(scope="module")
+def archive(bucket, sample):
+    folder = upload(sample.parent, f"{bucket}/Let's Plays [é] #1+2")
+    (folder / "cut.mp4").write_bytes((sample / "walk-08.mp4").read_bytes()[:400_000])
+    (folder / "junk.mp4").write_bytes(b"junk")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def undisturbed(cluster, archive, encoder, bucket):
+    lpc.ingest(archive, f"{bucket}/undisturbed", image_encoder=encoder.uri)
+    return Dataset.open(f"{bucket}/undisturbed")
+
+
+def kill(victim, nodes, driver, title, chance):
+    if victim == "driver":
+        doomed = [driver]
+    elif victim == "worker":
+        doomed = [chance.choice(until(lambda: nodes.processes(title)))]
+    else:
+        busy = set(until(lambda: nodes.processes(title)))
+        node = chance.choice([own for own in nodes.workers() if busy & set(own.children(True))])
+        doomed = [node, *node.children(recursive=True)]
+    assert driver.poll() is None
+    for process in doomed:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def test_ray_job_submit_runs_everything_from_zero_workers(nodes, archive, encoder, bucket):
+    assert not nodes.workers()
+    out = Location.of(bucket) / "submitted"
+    settings = (
+        "--model",
+        "frame-cnn",
+        "--preset",
+        "tiny",
+        "--workers",
+        2,
+        "--image-encoder",
+        encoder,
+    )
+    job = "python", "jobs/run.py", archive / "videos", out, *settings
+    submitted = nodes.job("submit", "--working-dir", REPOSITORY, "--", *job)
+    assert submitted.returncode == 0, submitted.stdout
+    assert len(nodes.workers()) == 2
+    assert Run(out / "runs/frame-cnn").read()[2]["workers"] == 2
+    written = out.files(recursive=True)
+    assert {".srt", ".vtt", ".jsonl", ".html", ".safetensors"} <= {file.suffix for file in written}
+    said = [submitted.stdout.encode(), *(file.read_bytes() for file in written)]
+    assert not any(b"testing-secret" in content for content in said)
+
+
+@pytest.mark.parametrize("victim", VICTIMS)
+def test_ingest_loses_and_repeats_nothing(victim, nodes, archive, encoder, undisturbed, bucket):
+    chance, folder = random.Random(victim), Location.of(bucket) / f"ingest-{victim}"
+    command = "ingest", archive, folder, "--image-encoder", encoder
+    driver = nodes.driver(*command)
+    finished = chance.randint(2, 5)
+    until(lambda: len((folder / "sources").files()) >= finished)
+    time.sleep(chance.uniform(0, 0.5))
+    before = {file: info.mtime_ns for file, info in (folder / "sources").files().items()}
+    kill(victim, nodes, driver, "ray::MapWorker", chance)
+    assert len(before) < len(undisturbed.sources())
+    if victim == "driver":
+        driver.wait()
+        driver = nodes.driver(*command)
+    assert driver.wait(400) == 3  # for the two bad files
+
+    dataset = Dataset.open(folder)
+    assert dataset.sources() == undisturbed.sources()
+    assert not (folder / "_staging").files(recursive=True)
+    for name in tables.CONTENT:
+        files = [(own.root / name).files() for own in (dataset, undisturbed)]
+        for pair in zip(*files, strict=True):
+            ours, theirs = map(tables.read_parquet, pair)
+            if name in tables.EMBEDDED:
+                np.testing.assert_allclose(*map(tables.embeddings, (ours, theirs)), atol=1e-5)
+                ours, theirs = (rows.drop_columns("embedding") for rows in (ours, theirs))
+            assert ours.equals(theirs)
+    if victim == "driver":  # finished work was not done again
+        ok = [dataset.file("sources", row.source_id) for row in dataset.finished()]
+        assert all(file.info().mtime_ns == before[file] for file in ok if file in before)
+
+
+TRAINING = {"dropout": 0, "mixed_precision": False, "patience": 0, "epochs": 12, "batch_size": 30}
+
+
+@pytest.fixture(scope="module")
+def one_worker(undisturbed, tmp_path_factory):
+    run = Run.at(tmp_path_factory.mktemp("one"))
+    settings = resolve(FrameCnnSettings, "tiny", flags=TRAINING)
+    Job.on(undisturbed, run, "frame-cnn", settings).fit(torch.device("cpu"))
+    return run
+
+
+@pytest.mark.parametrize("victim", VICTIMS)
+def test_two_workers_that_are_killed_match_one(victim, nodes, undisturbed, one_worker, bucket):
+    chance, run = random.Random(victim), Run.at(f"{bucket}/train-{victim}")
+    settings = {**TRAINING, "model": "frame-cnn", "workers": 2, "checkpoint_seconds": 0}
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
+    command = "train", undisturbed.root, run.root, "--preset", "tiny", *flags
+    driver = nodes.driver(*command)
+    until(run.checkpoint.exists)
+    time.sleep(chance.uniform(0, 1))
+    kill(victim, nodes, driver, "ray::RayTrainWorker", chance)
+    assert not run.is_finished()
+    if victim == "driver":
+        driver.wait()
+        driver = nodes.driver(*command)
+    assert driver.wait(400) == 0
+
+    ours, theirs = (safetensors.torch.load(own.weights.read_bytes()) for own in (run, one_worker))
+    torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=0)
+    losses = [
+        [epoch["train_loss"] for epoch in own.read()[2]["history"]] for own in (run, one_worker)
+    ]
+    assert losses[0] == pytest.approx(losses[1], abs=1e-4)
+
+
+def test_gpu_nodes_encode_while_cpu_nodes_decode(archive, encoder, bucket):
+    """The GPU is only declared. The encoder finds none on its node, and uses the processor."""
+    with autoscaling(cpu=({"CPU": 1}, 1), gpu=({"CPU": 0, "GPU": 1}, 1)) as nodes:
+        driver = nodes.driver(
+            "ingest", archive / "videos", f"{bucket}/two-kinds", "--image-encoder", encoder
+        )
+        decoding, encoding = until(
+            lambda: (
+                all(both := [nodes.processes(t) for t in ("isolation", "ray::MapWorker")]) and both
+            )
+        )
+        kinds = {
+            "GPU,1" in " ".join(node.cmdline()): node.children(True) for node in nodes.workers()
+        }
+        assert set(encoding) <= set(kinds[True]) and set(decoding) <= set(kinds[False])
+        assert driver.wait(400) == 0
