@@ -1,6 +1,7 @@
 """The record types that every layer shares. Times are seconds from the start of the recording."""
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -201,6 +202,10 @@ class Match:
     timing: Timing = field(default_factory=Timing)
     restarts: Sequence[float] = ()  # where the game's clock stopped for an unknown time
 
+    def events_between(self, start: float, end: float) -> list[Event]:
+        first, stop = (bisect_left(self.events, at, key=lambda e: e.clock) for at in (start, end))
+        return self.events[first:stop]
+
     def spoken_names(self) -> dict[str, str]:
         return {entity.name: entity.spoken for entity in (*self.teams, *self.players)}
 
@@ -228,6 +233,7 @@ class Comment:
     end: float
     text: str
     evidence: list[dict[str, Any]] = field(default_factory=list)
+    by: str = "model"  # or "narrator"
 
 
 @dataclass(frozen=True)

@@ -169,6 +169,14 @@ class CommentateSettings(Settings):
 
     words_per_minute: float = Field(170, ge=30, le=600)
     """The speaking pace that sets how long a line lasts."""
+    talkativeness: float = Field(0.7, ge=0, le=1)
+    """The most of the time to spend speaking. Lower also asks more of a line. 0: major events."""
+    guard: bool = True
+    """Say nothing of players or major events that the log does not support."""
+    candidates: int = Field(4, ge=1, le=32)
+    """Drafts of each window for the guard to choose from."""
+    game: str | None = None
+    """Whose lines to say, if the run knows several games. By default, told from the frames."""
     decoder: Decoder = "pyav"
     """The video decoder."""
     decoding: Literal["beam", "sample"] | None = None

@@ -1,15 +1,15 @@
-"""Turns a game's beats into commentary: one line at a time, in varied words, none repeated."""
+"""Turns a game's beats into cues to speak, in varied words."""
 
 import random
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum
 from itertools import accumulate
 from typing import Any
 
-from lpc.analysis.pacing import BREATH_SECONDS, speaking_seconds
-from lpc.records import Comment, Event, Timing
+from lpc.analysis import pacing
+from lpc.analysis.pacing import Cue, Offer
+from lpc.records import Event, Match, digest
 
 REACTION_SECONDS = 0.3
 # Further behind the play than this, the narrator keeps to the facts.
@@ -19,12 +19,12 @@ NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight",
 ORDINALS = ("", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
-class Weight(IntEnum):
+class Weight(float, Enum):
     """How many seconds a beat stays worth saying."""
 
     PASSING = 4
     COLOUR = 20
-    ESSENTIAL = 10**6
+    ESSENTIAL = pacing.ESSENTIAL
 
 
 @dataclass(frozen=True)
@@ -114,32 +114,17 @@ class Voice:
         return self.last[key].format(**capitals, **fields)
 
 
-def narrate(
-    beats: Iterable[Beat], words_per_minute: float, seed: str, timing: Timing
-) -> list[Comment]:
-    """Essential beats are all said, in order. The rest fill the gaps, or lapse."""
+def cues_of(beats: Iterable[Beat], match: Match) -> list[tuple[Beat, Cue]]:
     ordered = sorted(beats, key=lambda beat: beat.time)
     # A cut in the recording must not put later play before earlier.
-    times = accumulate((timing.recorded(beat.time) for beat in ordered), max)
-    upcoming = deque((time, beat) for time, beat in zip(times, ordered, strict=True) if time >= 0)
-    voice = Voice(seed)
-    waiting: list[tuple[float, Beat]] = []
-    comments: list[Comment] = []
-    now = 0.0
-    while upcoming or waiting:
-        if not waiting:
-            now = max(now, upcoming[0][0] + REACTION_SECONDS)
-        while upcoming and upcoming[0][0] + REACTION_SECONDS <= now:
-            waiting.append(upcoming.popleft())
-        due, beat = waiting.pop(max(range(len(waiting)), key=lambda n: waiting[n][1].weight))
-        if beat.weight == Weight.ESSENTIAL:
-            # Said afterwards, an earlier remark would describe a state that has passed.
-            waiting = [(at, b) for at, b in waiting if b.weight == Weight.ESSENTIAL or at >= due]
-        elif now - due > beat.weight:
-            continue
-        if text := voice.line(beat, hurried=now - due > HURRY_SECONDS):
-            end = now + speaking_seconds(text, words_per_minute)
-            evidence = [event.as_evidence(timing) for event in beat.evidence]
-            comments.append(Comment(round(now, 3), round(end, 3), text, evidence))
-            now = end + BREATH_SECONDS
-    return comments
+    times = accumulate((match.timing.recorded(beat.time) for beat in ordered), max)
+    voice = Voice(digest([player.name for player in match.players], match.events[0].clock))
+
+    def cue(due: float, beat: Beat) -> Cue:
+        def offers(now: float, _: object) -> Iterator[Offer]:
+            if text := voice.line(beat, hurried=now - due > HURRY_SECONDS):
+                yield text, [event.as_evidence(match.timing) for event in beat.evidence]
+
+        return Cue(due + REACTION_SECONDS, beat.weight, offers, "narrator")
+
+    return [(beat, cue(due, beat)) for due, beat in zip(times, ordered, strict=True) if due >= 0]

@@ -14,6 +14,7 @@ MODELS = {
     "frame-cnn-clustered": "lpc.models.frames.clustered:FrameCnnClustered",
     "event-flat": "lpc.models.events.flat:EventFlat",
     "event-hierarchical": "lpc.models.events.hierarchical:EventHierarchical",
+    "event-writer": "lpc.models.events.writer:EventWriter",
     "narrator": "lpc.models.events.narrator:Narrator",
 }
 # Each source goes to the first of these that can use it.

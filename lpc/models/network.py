@@ -9,6 +9,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from lpc.errors import LpcError
 from lpc.hardware import best_device
 from lpc.models.base import Commentator
 from lpc.records import SourceRow
@@ -26,6 +27,9 @@ class Network(Commentator, nn.Module):
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
         """One for each of these places among the source's `pairs`, which are in order."""
 
+    def prepare(self, dataset: Dataset, train: list[SourceRow]) -> None:
+        """Sets the starting weights that are not random."""
+
     def collate(self, examples: list[Example]) -> Batch:
         """Stacks each array of the examples, padded with zeros to the largest."""
         batch = []
@@ -41,8 +45,18 @@ class Network(Commentator, nn.Module):
     def forward(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
         """The summed loss of a batch, and the count that it is to be averaged over."""
 
+    def weights(self) -> dict[str, Tensor]:
+        """Its state, with each tied tensor once."""
+        names = dict(self.named_parameters()) | dict(self.named_buffers())
+        return {name: tensor for name, tensor in self.state_dict().items() if name in names}
+
+    def set_weights(self, weights: dict[str, Tensor]) -> None:
+        if weights.keys() != self.weights().keys():
+            raise LpcError("the stored weights are not those of this model")
+        self.load_state_dict(weights, strict=False)
+
     def restored(self, run: Run) -> Self:
-        self.load_state_dict(safetensors.torch.load(run.weights.read_bytes()))
+        self.set_weights(safetensors.torch.load(run.weights.read_bytes()))
         return self.eval().requires_grad_(False).to(best_device())
 
     @property

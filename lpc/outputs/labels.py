@@ -3,7 +3,14 @@
 from lpc.records import Estimate
 
 LOWER_IS_BETTER = frozenset(
-    ["cosine_distance", "percentile_rank", "perplexity", "order_distance", "repetition"]
+    [
+        "cosine_distance",
+        "percentile_rank",
+        "perplexity",
+        "order_distance",
+        "repetition",
+        "narrator_share",
+    ]
 )
 NAMES = {"bleu": "BLEU", "chrf": "chrF", "rouge_l": "ROUGE-L"}
 

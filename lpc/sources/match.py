@@ -111,7 +111,7 @@ def cut_windows(match: Match, lines: list[Line] | None, seconds: float) -> list[
     bounds = [index * seconds for index in range(first, last + 2)]
     windows = []
     for (start, end), state in zip(pairwise(bounds), game.states(match, bounds), strict=False):
-        events = match.events[bisect_left(clocks, start) : bisect_left(clocks, end)]
+        events = match.events_between(start, end)
         own = spoken[bisect_left(starts, start) : bisect_left(starts, end)]
         on_air = (
             bool(spoken) and starts[0] < start < starts[-1] and match.timing.piece_at(start).heard

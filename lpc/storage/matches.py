@@ -84,11 +84,6 @@ def _line(row: dict[str, Any]) -> Line:
     return Line(row["clock"], row["clock"] + row["end"] - row["start"], row["text"])
 
 
-def read_people(dataset: Dataset, source_id: str) -> list[Entity]:
-    (row,) = dataset.read("matches", source_id, ["teams", "players"]).to_pylist()
-    return [Entity(**entity) for entity in row["teams"] + row["players"]]
-
-
 def _event(row: dict[str, Any]) -> Event:
     del row["time"]
     decoded = {"others": tuple(row["others"]), "attributes": orjson.loads(row["attributes"])}

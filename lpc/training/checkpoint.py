@@ -35,7 +35,7 @@ class State:
     def save(self, file: Location) -> None:
         notes = json.dumps({"position": asdict(self.position), "scaler": self.scaler.state_dict()})
         tensors = {"notes/json": torch.frombuffer(bytearray(notes.encode()), dtype=torch.uint8)}
-        sections = {"model": self.model.state_dict(), "best": self.best}
+        sections = {"model": self.model.weights(), "best": self.best}
         sections |= self.optimizer.state_dict()["state"]
         for section, values in sections.items():
             tensors |= {f"{section}/{name}": tensor for name, tensor in values.items()}
@@ -49,7 +49,7 @@ class State:
         notes = json.loads(sections.pop("notes")["json"].numpy().tobytes())
         self.position = Position(**notes["position"])
         self.scaler.load_state_dict(notes["scaler"])
-        self.model.load_state_dict(sections.pop("model"))
+        self.model.set_weights(sections.pop("model"))
         self.best = sections.pop("best", {})
         parameters = list(self.model.parameters())
         moments = {

@@ -78,6 +78,7 @@ class Job:
         spec = kind.make_spec(self.settings, self.dataset, self.train)
         torch.manual_seed(self.settings.seed)
         model = kind(self.settings, spec).to(device)
+        model.prepare(self.dataset, self.train)
 
         def load(stretch: tuple[SourceRow, slice]) -> list[Example]:
             source, part = stretch
@@ -97,7 +98,7 @@ class Job:
         position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()
         if group.rank == 0:
             self.run.unfinish()
-            self.run.weights.write_bytes(tensor_bytes(model.state_dict()))
+            self.run.weights.write_bytes(tensor_bytes(model.weights()))
             if not self.run.is_member:
                 model.save_assets(self.run.root, self.dataset, self.train)
             result = {

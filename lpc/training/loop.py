@@ -63,7 +63,7 @@ class Loop:
         while position.step or (self._step < self.last_step and not self._stalled()):
             self._close_epoch(self._train_epoch(), self._validate())
         if self.state.best:
-            self.model.load_state_dict(self.state.best)
+            self.model.set_weights(self.state.best)
         return position
 
     @property
@@ -149,7 +149,7 @@ class Loop:
             earlier = (epoch["validation_loss"] for epoch in position.history)
             if self.settings.patience and validation_loss < min(earlier, default=math.inf):
                 position.best_epoch = position.epoch
-                self.state.best = {k: t.clone() for k, t in self.model.state_dict().items()}
+                self.state.best = {k: t.clone() for k, t in self.model.weights().items()}
         position.history.append(losses)
 
 

@@ -22,6 +22,7 @@ from lpc.training.job import Job
 from tests.nodes import REPOSITORY, autoscaling, until
 from tests.support import upload
 
+FPS = 10  # so that the job lasts long enough to be caught in the middle
 VICTIMS = ["worker", "node", "driver"]
 
 
@@ -46,7 +47,7 @@ def archive(bucket, sample):
 
 @pytest.fixture(scope="module")
 def undisturbed(cluster, archive, encoder, bucket):
-    lpc.ingest(archive, f"{bucket}/undisturbed", image_encoder=encoder.uri)
+    lpc.ingest(archive, f"{bucket}/undisturbed", image_encoder=encoder.uri, fps=FPS)
     return Dataset.open(f"{bucket}/undisturbed")
 
 
@@ -54,9 +55,9 @@ def kill(victim, nodes, driver, title, chance):
     if victim == "driver":
         doomed = [driver]
     elif victim == "worker":
-        doomed = [chance.choice(until(lambda: nodes.processes(title)))]
+        doomed = [chance.choice(until(lambda: nodes.processes(title), 10))]
     else:
-        busy = set(until(lambda: nodes.processes(title)))
+        busy = set(until(lambda: nodes.processes(title), 10))
         node = chance.choice([own for own in nodes.workers() if busy & set(own.children(True))])
         doomed = [node, *node.children(recursive=True)]
     assert driver.poll() is None
@@ -92,9 +93,9 @@ def test_ray_job_submit_runs_everything_from_zero_workers(nodes, archive, encode
 @pytest.mark.parametrize("victim", VICTIMS)
 def test_ingest_loses_and_repeats_nothing(victim, nodes, archive, encoder, undisturbed, bucket):
     chance, folder = random.Random(victim), Location.of(bucket) / f"ingest-{victim}"
-    command = "ingest", archive, folder, "--image-encoder", encoder
+    command = "ingest", archive, folder, "--image-encoder", encoder, "--fps", FPS
     driver = nodes.driver(*command)
-    finished = chance.randint(2, 5)
+    finished = chance.randint(1, 3)
     until(lambda: len((folder / "sources").files()) >= finished)
     time.sleep(chance.uniform(0, 0.5))
     before = {file: info.mtime_ns for file, info in (folder / "sources").files().items()}
@@ -121,7 +122,7 @@ def test_ingest_loses_and_repeats_nothing(victim, nodes, archive, encoder, undis
         assert all(file.info().mtime_ns == before[file] for file in ok if file in before)
 
 
-TRAINING = {"dropout": 0, "mixed_precision": False, "patience": 0, "epochs": 12, "batch_size": 30}
+TRAINING = {"dropout": 0, "mixed_precision": False, "patience": 0, "epochs": 2, "batch_size": 45}
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,12 @@ import torch
 from torch import Tensor
 
 from lpc.models.base import Spec
-from lpc.models.events.base import EventModel
+from lpc.models.events.records import RecordModel
 from lpc.models.events.seq2seq import Memory, transformer
 from lpc.models.events.settings import EventSettings
 
 
-class EventFlat(EventModel):
+class EventFlat(RecordModel):
     def __init__(self, settings: EventSettings, spec: Spec) -> None:
         super().__init__(settings, spec)
         self.encoder = transformer(settings)

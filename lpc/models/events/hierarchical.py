@@ -11,14 +11,14 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from lpc.models.base import Spec
-from lpc.models.events.base import EventModel
+from lpc.models.events.records import RecordModel
 from lpc.models.events.seq2seq import Memory, transformer
 from lpc.models.events.settings import EventSettings
 
 MASKED = -1e4  # not infinite, since a padding event has no records at all
 
 
-class EventHierarchical(EventModel):
+class EventHierarchical(RecordModel):
     def __init__(self, settings: EventSettings, spec: Spec) -> None:
         super().__init__(settings, spec)
         self.summary = nn.Parameter(torch.randn(settings.width))

@@ -2,11 +2,13 @@
 
 from bisect import bisect_right
 
+from lpc.analysis.pacing import schedule
 from lpc.games import game_named
-from lpc.games.narration import narrate
+from lpc.games.narration import cues_of
 from lpc.models.base import Commentator
+from lpc.models.events.written import Written
 from lpc.progress import Update
-from lpc.records import Comment, Commentary, Evaluation, Match, Source, SourceRow, Window, digest
+from lpc.records import Comment, Commentary, Evaluation, Match, Source, SourceRow, Window
 from lpc.settings import CommentateSettings, Settings
 from lpc.sources.match import load_match
 from lpc.storage.dataset import Dataset
@@ -28,13 +30,12 @@ class Narrator(Commentator):
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
         from lpc.models.events.scoring import evaluate
 
-        return evaluate(dataset, sources, window_texts, update)
+        return evaluate(dataset, sources, lambda *given: Written(window_texts(*given)), update)
 
 
 def narration(match: Match, settings: CommentateSettings) -> list[Comment]:
-    seed = digest([player.name for player in match.players], match.events[0].clock)
-    beats = game_named(match.game).beats(match)
-    return narrate(beats, settings.words_per_minute, seed, match.timing)
+    cues = cues_of(game_named(match.game).beats(match), match)
+    return [comment for _, comment in schedule((cue for _, cue in cues), settings)]
 
 
 def window_texts(match: Match, windows: list[Window]) -> list[str]:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from lpc.analysis.names import is_cased
 from lpc.games.mentions import EVENT, Claims
 from lpc.models.events import narrator
 from lpc.models.events.borrowing import Lender, source_random
+from lpc.models.events.written import Written
 from lpc.progress import Update
 from lpc.records import Estimate, Evaluation, Match, SourceRow, Window
 from lpc.storage.dataset import Dataset
@@ -22,7 +23,7 @@ from lpc.storage.matches import read_match
 EXAMPLES = 12
 HUMAN, SHUFFLED = "human", "shuffled_inputs"
 
-Writer = Callable[[Match, list[Window]], list[str]]
+Writer = Callable[[Match, list[Window]], Written]
 # The negative log-likelihood of each window's commentary, given the events of the second list's.
 Surprise = Callable[[Match, list[Window], list[Window]], list[float]]
 
@@ -46,14 +47,16 @@ def evaluate(
         match, every = read_match(dataset, source.source_id)
         places = [n for n, window in enumerate(every) if window.lines or not with_reference]
         windows = [every[place] for place in places]
-        ours, narrated = (
-            np.take(w(match, every), places).tolist() for w in (write, narrator.window_texts)
+        ours, unguarded, shares, narrated = (
+            [own[place] for place in places] if own else []
+            for own in (*write(match, every), narrator.window_texts(match, every))
         )
         # Within the match, so that knowing its players is no help, and never a window's own.
         order = source_random(source).permutation(len(windows))
         swapped = np.roll(order, 1)[np.argsort(order)]
-        texts = {
+        texts: dict[str, list[Any]] = {
             "model": ours,
+            **({"unguarded": unguarded} if unguarded else {}),
             **(lender.texts_for(source, windows) if with_reference else {}),
             "narrator": narrated,
             SHUFFLED: [ours[place] for place in swapped],
@@ -65,6 +68,8 @@ def evaluate(
             for name, metric in text.METRICS.items():
                 if not metric.needs_reference or (with_reference and system != HUMAN):
                     sums[system, name] += zip(numbers, map(metric.sums, passages), strict=True)
+        if shares:
+            sums["model", "narrator_share"] += zip(numbers, cast(Any, shares), strict=True)
         if surprise:
             lengths = [len(window.text.split()) for window in windows]
             for system, inputs in (("model", windows), (SHUFFLED, [windows[p] for p in swapped])):
@@ -90,9 +95,8 @@ def evaluate(
 
 
 def _score(name: str, totals: Totals) -> list[float]:
-    return [
-        math.exp(text.ratio(totals)) if name == "perplexity" else text.METRICS[name].score(totals)
-    ]
+    score = text.METRICS[name].score(totals) if name in text.METRICS else text.ratio(totals)
+    return [math.exp(score) if name == "perplexity" else score]
 
 
 def _passages(

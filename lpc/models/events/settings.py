@@ -1,4 +1,4 @@
-"""Settings of `event-flat` and `event-hierarchical`."""
+"""Settings of the trained event models."""
 
 from typing import ClassVar, Literal, Self
 
@@ -7,7 +7,19 @@ from pydantic import Field, PositiveInt, model_validator
 from lpc.settings import TrainSettings, Values
 
 
-class EventSettings(TrainSettings):
+class SceneSettings(TrainSettings):
+    clip_norm: float | None = Field(1.0, gt=0)
+    most_events: PositiveInt = 64
+    """In a window. Past it, minor events are left out."""
+    most_tokens: PositiveInt = 400
+    """Of commentary in a window."""
+    temperature: float = Field(0.7, gt=0)
+    """Of sampling."""
+
+
+class EventSettings(SceneSettings):
+    """Of `event-flat` and `event-hierarchical`."""
+
     presets: ClassVar[dict[str, Values]] = {
         "paper": {
             "slots": False,
@@ -54,7 +66,6 @@ class EventSettings(TrainSettings):
     batch_size: int = Field(16, ge=1)
     learning_rate: float = Field(3e-3, gt=0)
     weight_decay: float = Field(0.3, ge=0)
-    clip_norm: float | None = Field(1.0, gt=0)
     slots: bool = True
     """Names as slots, timed lines and the state of play. Without it, the paper's linearisation."""
     subwords: bool = True
@@ -67,14 +78,8 @@ class EventSettings(TrainSettings):
     heads: PositiveInt = 4
     decoder_layers: PositiveInt = 1
     dropout: float = Field(0.35, ge=0, lt=1)
-    most_events: PositiveInt = 64
-    """In a window. Past it, minor events are left out."""
-    most_tokens: PositiveInt = 400
-    """Of commentary in a window."""
     decoding: Literal["beam", "sample"] = "beam"
     beam_size: PositiveInt = 4
-    temperature: float = Field(0.7, gt=0)
-    """Of sampling."""
     guidance: float = Field(0.5, ge=0)
     """How strongly to favour words that the events make likely over filler. 0: not at all."""
     line_tokens: int | None = Field(None, ge=0)

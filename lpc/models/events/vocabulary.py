@@ -49,7 +49,7 @@ def linearise(event: Event) -> list[tuple[str, str]]:
 class Scene:
     """One window as a model sees it."""
 
-    def __init__(self, match: Match, window: Window, settings: EventSettings) -> None:
+    def __init__(self, match: Match, window: Window, settings: Any) -> None:
         self.window, self.settings, self.game = window, settings, game_named(match.game)
         events = [e for e in window.events if not (settings.slots and e.type in self.game.routine)]
         # Past the limit, it is minor events that go.
@@ -72,9 +72,9 @@ class Scene:
         """The state of play, then each event."""
         state = self.window.state.items() if self.settings.slots else ()
         first: list[Record] = [("type", "state"), *((key, str(value)) for key, value in state)]
-        return [own[:MOST_RECORDS] for own in (first, *map(self._records, self.events))]
+        return [own[:MOST_RECORDS] for own in (first, *map(self.records_of, self.events))]
 
-    def _records(self, event: Event) -> list[Record]:
+    def records_of(self, event: Event) -> list[Record]:
         if not self.settings.slots:
             return list(linearise(event))
         named = [("actor", event.actor), ("target", event.target), ("team", event.team)]
@@ -102,7 +102,7 @@ class Scene:
 
 
 def transcribed(
-    match: Match, windows: list[Window], settings: EventSettings, people: Iterable[Entity]
+    match: Match, windows: list[Window], settings: Any, people: Iterable[Entity]
 ) -> Iterator[tuple[Scene, list[str | int]]]:
     claims, cased = Claims(match, people), is_cased(window.text for window in windows)
     for window in windows:

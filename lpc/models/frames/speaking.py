@@ -31,7 +31,7 @@ def choose_lines(
         window = slice(index, bisect_left(times, time + LOOK_AHEAD_SECONDS))
         scores = bank.vectors @ unit(predicted[window].mean(0))
         for line in nearest(scores, CANDIDATES).tolist():
-            stop = round(start + speaking_seconds(bank.texts[line], settings.words_per_minute), 3)
+            stop = round(start + speaking_seconds(bank.texts[line], settings), 3)
             if stop <= end and start - said_at.get(line, -np.inf) >= REPEAT_AFTER_SECONDS:
                 seen = zip(times[window], predicted[window] @ bank.vectors[line], strict=True)
                 evidence = [{"time": at, "score": round(float(score), 4)} for at, score in seen]

@@ -1,0 +1,131 @@
+"""The fact guard: keeps the sentences that the log supports, and the narrator tells the rest."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lpc.analysis.names import is_cased
+from lpc.analysis.pacing import ESSENTIAL, Cue
+from lpc.games.mentions import EVENT, Claims
+from lpc.games.narration import Weight, cues_of
+from lpc.records import Entity, Event, Match, Window
+
+# How far from a line's moment the events that support it may be. It waits for a later one.
+BEFORE_SECONDS, AFTER_SECONDS = 15, 5
+# A line that cannot start within this long of its moment is no longer about the play.
+LATEST_SECONDS = 10
+MOMENT_SECONDS = 5
+
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+_WORD = re.compile(r"(?<![\w'\u2019])[^\W\d_]{2,}")
+
+Draft = list[tuple[float, str]]  # one candidate for a window: lines, with their game times
+
+
+class Checked(NamedTuple):
+    clock: float
+    text: str
+    evidence: list[Event]
+    told: list[Event]  # the major events that it reports, with who did them
+    whole: bool = True  # whether nothing was struck out of it
+
+
+def proper_names(lines: Iterable[str]) -> list[str]:
+    """Words that commentators nearly always capitalise: managers, absent players, places."""
+    counts = Counter(
+        word
+        for line in lines
+        for sentence in SENTENCE_END.split(line)
+        for word in _WORD.findall(sentence.partition(" ")[2])
+    )
+    return sorted(w for w, count in counts.items() if w[0].isupper() and count > counts[w.lower()])
+
+
+class Guard:
+    def __init__(self, match: Match, strangers: Iterable[Entity], proper: Iterable[str]) -> None:
+        self.match, self.proper = match, frozenset(proper)
+        self.claims = Claims(match, strangers)
+
+    def cues(self, windows: list[Window], drafts: list[list[Draft]]) -> list[tuple[float, Cue]]:
+        """Each with its game time. `drafts` has the candidates for each window, best first."""
+        cased = is_cased(text for own in drafts for draft in own for _, text in draft)
+        cues, told = [], set[int]()
+        for window, own in zip(windows, drafts, strict=True):
+            for lines in self._by_moment(window, own, cased):
+                # Sorting is stable, so the model's own order settles the rest.
+                ranked = sorted(lines, key=lambda c: (-len(c.told), not c.whole, not c.evidence))
+                best = ranked[0]
+                news = {id(event) for event in best.told} - told
+                told |= news
+                offered = [best] if news else [line for line in ranked if line.clock <= best.clock]
+                cues.append((best.clock, self.cue(offered, ESSENTIAL if news else LATEST_SECONDS)))
+        return cues + self._untold(told)
+
+    def cue(self, lines: list[Checked], patience: float) -> Cue:
+        timing = self.match.timing
+        offers = [(c.text, [event.as_evidence(timing) for event in c.evidence]) for c in lines]
+        return Cue(timing.recorded(lines[0].clock), patience, lambda *_: offers)
+
+    def _untold(self, told: set[int]) -> list[tuple[float, Cue]]:
+        game = self.claims.game
+        beats = [
+            beat
+            for beat in game.beats(self.match)
+            if beat.weight == Weight.ESSENTIAL
+            and any(game.facts(event) and id(event) not in told for event in beat.evidence)
+        ]
+        found = cues_of(beats, self.match)
+        return [(max(event.clock for event in beat.evidence), cue) for beat, cue in found]
+
+    def _by_moment(
+        self, window: Window, drafts: list[Draft], cased: bool
+    ) -> Iterator[list[Checked]]:
+        moments = defaultdict(list)
+        for clock, text in (line for draft in drafts for line in draft):
+            sentences = [self.check(clock, own, window, cased) for own in SENTENCE_END.split(text)]
+            if kept := [sentence for sentence in sentences if sentence]:
+                line = Checked(
+                    max(own.clock for own in kept),
+                    " ".join(own.text for own in kept),
+                    list({id(e): e for own in kept for e in own.evidence}.values()),
+                    [event for own in kept for event in own.told],
+                    len(kept) == len(sentences),
+                )
+                moments[clock // MOMENT_SECONDS].append(line)
+        return (moments[moment] for moment in sorted(moments))
+
+    def check(self, clock: float, text: str, window: Window, cased: bool = True) -> Checked | None:
+        """None unless every player and event in a sentence is in the log at about that time."""
+        people = self.claims.people(text, cased)
+        for word in _WORD.finditer(text) if cased else ():
+            is_known = any(own.start <= word.start() < own.end for own in people)
+            opens = not any(map(str.isalnum, text[: word.start()]))
+            if not is_known and (word[0] in self.proper or (word[0][0].isupper() and not opens)):
+                return None
+        near = [e for e in window.events if -BEFORE_SECONDS <= e.clock - clock <= AFTER_SECONDS]
+        near.sort(key=lambda event: abs(event.clock - clock))
+        named = {mention.name for mention in people}
+        claimed = dict.fromkeys(mention.name for mention in self.claims.made_in(text, cased))
+        evidence, told = {}, []
+        for claim in claimed:
+            support = (event for event in near if claim in self.claims.true_of(event))
+            if claim.startswith(EVENT):
+                support = (event for event in support if self._is_theirs(event, named))
+            if (event := next(support, None)) is None:
+                return None
+            evidence[id(event)] = event
+            if event.actor in named and [claim] == self._headline(event):
+                told.append(event)
+        found = list(evidence.values())
+        return Checked(max([clock, *(event.clock for event in found)]), text, found, told)
+
+    def _headline(self, event: Event) -> list[str]:
+        return [EVENT + kind for kind in self.claims.game.facts(event)[:1]]
+
+    def _is_theirs(self, event: Event, named: set[str]) -> bool:
+        """A sentence that reports an event may name nobody who had no part in it."""
+        players = named & self.claims.players
+        if players:
+            return event.actor in players and players <= set(event.players)
+        return not named or event.team in named
