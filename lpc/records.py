@@ -45,11 +45,12 @@ class Source:
     # Its row in the dataset, if the stored frames can stand in for decoding.
     earlier: "SourceRow | None" = None
     segment: Segment = WHOLE
+    speech: str = ""  # changes whenever the transcript would, if it is to have one
     # For event logs only.
     details: str | None = None
     period: int | None = None
     offset: float | None = None  # the recording's time at game time zero, if it is given
-    video: str | None = None  # a source of its own, which holds the lines of these subtitles
+    video: str | None = None  # a source of its own, which holds the lines of its recording
 
     @property
     def id(self) -> str:
@@ -63,7 +64,7 @@ class Source:
     @property
     def fingerprint(self) -> str:
         labels = self.game, self.group, self.split, self.offset, self.video
-        return digest(self.subtitles, self.details, labels, self.version)
+        return digest(self.subtitles, self.details, labels, self.version + self.speech)
 
 
 @dataclass(frozen=True)
@@ -96,14 +97,23 @@ class SourceRow:
     # The revisions of the encoders that made its embeddings.
     image_space: str
     text_space: str
+    transcribed: bool = False  # whether its lines come from a speech model
+    marks: bytes = field(default=b"", repr=False)  # by which its copies are found
 
     def tables_to_embed(self, spaces: Mapping[str, str]) -> list[str]:
         """Those whose embeddings are from another encoder than the dataset's."""
         stale = {
             "frames": self.frames and self.image_space != spaces["image_space"],
-            "lines": self.lines and self.text_space != spaces["text_space"],
+            "lines": self.lines and self.line_columns_to_embed(spaces),
         }
         return [table for table, is_stale in stale.items() if is_stale]
+
+    def line_columns_to_embed(self, spaces: Mapping[str, str]) -> list[str]:
+        stale = {
+            "embedding": self.text_space != spaces["text_space"],
+            "visual_embedding": self.image_space != spaces["image_space"] and self.kind != "events",
+        }
+        return [column for column, is_stale in stale.items() if is_stale]
 
     def source(self) -> Source:
         log: dict[str, Any] = {
@@ -117,6 +127,14 @@ class SourceRow:
 class Frame(NamedTuple):
     time: float
     image: bytes  # JPEG
+
+
+SPEECH_RATE = 16_000
+
+
+class Sound(NamedTuple):
+    start: float
+    samples: bytes  # mono, 16 bits, at SPEECH_RATE
 
 
 class Line(NamedTuple):

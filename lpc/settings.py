@@ -83,7 +83,7 @@ class IngestSettings(SamplingSettings):
             "text_encoder": "sentence-transformers/distiluse-base-multilingual-cased-v1",
         }
     }
-    incidental: ClassVar[set[str]] = {"decoder", "stall_seconds"}
+    incidental: ClassVar[set[str]] = {"decoder", "stall_seconds", "game"}
 
     image_encoder: str = "microsoft/resnet-50"
     """A transformers image model, by hub id or folder."""
@@ -92,7 +92,13 @@ class IngestSettings(SamplingSettings):
     precision: Literal["auto", "fp32"] = "auto"
     """auto takes the fastest precision that stays within cosine 0.99 of fp32."""
     language: str = "en"
-    """Which subtitles to take when a video has several."""
+    """The language of the subtitles to take, and of the speech to transcribe."""
+    transcribe: str | None = None
+    """For videos with no subtitles: a Whisper size such as small, a hub id, a folder, or none."""
+    audio_track: int = Field(1, ge=1)
+    """Which audio track to transcribe, counting from 1."""
+    game: str | None = None
+    """A label for the videos and subtitles found, so that lines stay with their game."""
     window: float = Field(60.0, ge=5, le=3600)
     """Seconds of an event log in each window."""
     data_dragon: Folder = None

@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lpc.errors import SourceError
+from lpc.limits import ALIGNMENT_CELLS
 from lpc.records import Piece
 
 # A name is spoken within this long of its event, if it is about one at all.
@@ -44,8 +46,8 @@ class Alignment(NamedTuple):
         return self.evidence >= max(CLEAR_EVIDENCE, self.rival_evidence + CLEAR_MARGIN)
 
 
-def align(spoken: Times, happened: Times) -> Alignment | None:
-    """None if nothing that happened is ever named."""
+def align(spoken: Times, happened: Times, restarts: Sequence[float] = ()) -> Alignment | None:
+    """None if nothing that happened is ever named. At `restarts` the offset is sure to change."""
     shared = [name for name in spoken if happened.get(name) and spoken[name]]
     if not shared:
         return None
@@ -56,14 +58,22 @@ def align(spoken: Times, happened: Times) -> Alignment | None:
     least = min(own[0] for own in mentions.values()) - clock[-1]
     offsets = np.arange(least, max(own[-1] for own in mentions.values()) - first + 1)
 
-    blocks = (clock - first) // BLOCK_SECONDS
+    # A block starts at each restart, so that a change of offset can fall exactly there.
+    regular = np.arange(first, clock[-1] + 1, BLOCK_SECONDS)
+    is_apart = (np.abs(np.subtract.outer(regular, restarts)) > BLOCK_SECONDS).all(1)
+    within = [time for time in restarts if first < time < clock[-1]]
+    starts = np.union1d(regular[is_apart | (regular == first)], within)
+    if len(starts) * len(offsets) > ALIGNMENT_CELLS:
+        raise SourceError("it and its recording are too long to align; give the `offset`")
+    blocks = np.searchsorted(starts, clock, "right") - 1
     scores = np.zeros((blocks[-1] + 1, len(offsets)))
     for name in shared:
         ratios = _log_ratios(np.isin(clock, events[name]))
         for time in mentions[name]:
             scores[blocks, time - clock - least] += ratios
 
-    path, evidence = _best_path(scores)
+    prices = np.where(np.isin(starts, within), 0, CHANGE_PRICE)
+    path, evidence = _best_path(scores, prices)
     changes = np.flatnonzero(np.diff(path, prepend=-1))
     support = np.add.reduceat(scores[np.arange(len(path)), path], changes)
     main = float(offsets[path[changes[support.argmax()]]])
@@ -74,8 +84,8 @@ def align(spoken: Times, happened: Times) -> Alignment | None:
         far = abs(offsets[path[block]] - main) > NEARBY_SECONDS
         heard = bool(own >= (CLEAR_EVIDENCE if far else CLEAR_MARGIN))
         offset = float(offsets[path[block]]) if heard else pieces[-1].offset if pieces else main
-        pieces.append(Piece(float(first + block * BLOCK_SECONDS), offset, heard))
-    return Alignment(main, pieces, evidence, _best_path(scores[:, ~near])[1])
+        pieces.append(Piece(float(starts[block]), offset, heard))
+    return Alignment(main, pieces, evidence, _best_path(scores[:, ~near], prices)[1])
 
 
 def _whole_seconds(times: Sequence[float], apart: int = 0) -> NDArray[np.int64]:
@@ -95,12 +105,12 @@ def _log_ratios(happens: NDArray[np.bool_]) -> NDArray[np.float64]:
     return np.log(1 - SHARE_ABOUT_AN_EVENT + SHARE_ABOUT_AN_EVENT * lift)
 
 
-def _best_path(scores: Scores) -> tuple[NDArray[np.int64], float]:
+def _best_path(scores: Scores, prices: NDArray[np.float64]) -> tuple[NDArray[np.int64], float]:
     totals = np.zeros(scores.shape[1])
     leaders, changed = [], []
-    for row in scores:
+    for row, price in zip(scores, prices, strict=True):
         leaders.append(int(totals.argmax()))
-        by_changing = totals.max() - CHANGE_PRICE
+        by_changing = totals.max() - price
         changed.append(by_changing > totals)
         totals = np.maximum(totals, by_changing) + row
     path = [int(totals.argmax())]

@@ -1,14 +1,19 @@
-"""Adds the `embedding` column to a part of a table. Each encoder loads when first needed."""
+"""Adds its embeddings to a part of a table. Each encoder loads when first needed."""
 
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 
-from lpc.encoders.hub import Pin
-from lpc.storage.tables import with_embeddings
+from lpc.analysis.sayable import is_sayable
+from lpc.encoders.hub import Pin, reads_text
+from lpc.records import SourceKind
+from lpc.storage.tables import CONTENT, EMBEDDED, with_embeddings, with_visual_embeddings
 
 if TYPE_CHECKING:
+    from lpc.encoders.caption import CaptionEncoder
     from lpc.encoders.image import ImageEncoder
     from lpc.encoders.text import TextEncoder
 
@@ -31,8 +36,28 @@ class Embedder:
 
         return TextEncoder(self.encoders["text"], self.precision, self.threads)
 
-    def __call__(self, table: str, rows: pa.Table) -> pa.Table:
+    @cached_property
+    def caption_encoder(self) -> "CaptionEncoder":
+        from lpc.encoders.caption import CaptionEncoder
+
+        return CaptionEncoder(self.encoders["image"], self.precision, self.threads)
+
+    @cached_property
+    def reads_text(self) -> bool:
+        return reads_text(self.encoders["image"])
+
+    def __call__(self, table: str, rows: pa.Table, kind: SourceKind) -> pa.Table:
         if table == "frames":
             # From the stored JPEG, so that the dataset alone reproduces its embeddings.
             return with_embeddings(rows, self.image_encoder(rows["image"].to_pylist()))
-        return with_embeddings(rows, self.text_encoder(rows["text"].to_pylist()))
+        texts = rows["text"].to_pylist()
+        if "embedding" not in rows.column_names:
+            rows = with_embeddings(rows, self.text_encoder(texts))
+        if "visual_embedding" not in rows.column_names:
+            # With no frames of its own, a line is of use to a frame model only if it can be said.
+            is_visual = kind != "events" and self.reads_text
+            wanted = [is_visual and (kind != "subtitles" or is_sayable(text)) for text in texts]
+            chosen = list(compress(texts, wanted))
+            vectors = self.caption_encoder(chosen) if chosen else np.zeros((0, 0), np.float32)
+            rows = with_visual_embeddings(rows, vectors, wanted)
+        return rows.select([*CONTENT[table].names, *EMBEDDED[table]])

@@ -74,6 +74,11 @@ def model_json(model: Pin, name: str) -> dict[str, Any]:
     return {}
 
 
+def reads_text(encoder: Pin) -> bool:
+    """Whether an image encoder is one side of an image-text model, such as SigLIP or CLIP."""
+    return {"text_config", "vision_config"} <= model_json(encoder, "config.json").keys()
+
+
 def _local_name(name: str) -> str:
     """A folder on S3 is copied to this node's cache, once for each state of its files."""
     if not name.startswith(S3):

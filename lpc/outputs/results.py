@@ -52,6 +52,18 @@ def _notes(rows: list[SourceRow]) -> list[str]:
     return [f"  note: {_label(row)}: {row.note}" for row in rows if row.note]
 
 
+def _unpaired(row: SourceRow) -> str | None:
+    if row.status == "ok" and row.kind == "subtitles":
+        return "subtitles with no video or log; a frame-matcher can still say their lines"
+    if not row.frames or row.lines:
+        return None
+    if row.kind != "video" or row.subtitles:
+        return "frames with no words"
+    if row.transcribed:
+        return "no speech was heard; is it on another --audio-track?"
+    return "no subtitles; to get lines from the speech, ingest with --transcribe small"
+
+
 def _contents(rows: list[SourceRow]) -> str:
     totals = {
         noun: sum(getattr(row, f"{noun}s") for row in rows)
@@ -79,8 +91,8 @@ class Ingested(Result):
             f"Ingested {counted(read, 'source')} into {self.dataset} in {clock(self.seconds)} "
             f"({self.skipped:,} already done, {failed:,} failed): {_contents(self.sources)}."
         )
-        if silent := sum(bool(row.frames and not row.lines) for row in self.sources):
-            yield f"  {counted(silent, 'source')} with frames but no commentary"
+        for why, count in Counter(filter(None, map(_unpaired, self.sources))).items():
+            yield f"  {counted(count, 'source')} unpaired ({why})"
         yield from _first_few(_notes(self.sources), "; `lpc status` lists them")
         yield from _first_few(self.problems, "; `lpc status` lists them")
         for reason, count in Counter(self.ignored.values()).items():
@@ -170,6 +182,7 @@ class Status(Result):
     encoders: dict[str, dict[str, str]]
     sources: list[SourceRow]
     stale: dict[str, str]  # path -> why
+    ignored: dict[str, str]
 
     def rows(self) -> Iterator[str]:
         ok = [row for row in self.sources if row.status == "ok"]
@@ -184,11 +197,13 @@ class Status(Result):
             yield f"  {split}: {counted(len(part), 'source')}, {_contents(part)}"
         for role, encoder in self.encoders.items():
             yield f"  {role} encoder: {encoder['name']} at {encoder['revision'][:12]}"
-        others = (f"{k} = {v}" for k, v in self.settings.items() if not k.endswith("_encoder"))
+        others = (f"{k} = {v}" for k, v in self.settings.items() if "encoder" not in k)
         yield f"  settings: {', '.join(others)}"
         yield from _notes(self.sources)
         yield from map(str, problems_of(self.sources))
         yield from (f"  stale: {path}: {why}" for path, why in self.stale.items())
+        yield from (f"  unpaired: {r.path}: {why}" for r in self.sources if (why := _unpaired(r)))
+        yield from (f"  ignored: {path}: {why}" for path, why in self.ignored.items())
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,29 @@
 """`lpc ingest`: sources to a dataset. Decides what to read; `ingest_job` reads it."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from lpc.encoders.hub import canonical_name, pin
 from lpc.errors import UsageError
 from lpc.outputs.results import Ingested, Planned
+from lpc.pipelines import runtime
 from lpc.pipelines.ingest_job import read_sources
-from lpc.records import SourceRow
+from lpc.records import Source, SourceRow
 from lpc.settings import IngestSettings, chosen_values, validate
-from lpc.sources.discovery import discover, require_readable
-from lpc.sources.planning import IngestPlan, plan_ingest
+from lpc.sources.discovery import Found, discover, require_readable
+from lpc.sources.planning import IngestPlan, plan_ingest, with_choices
+from lpc.sources.regrouping import regrouped
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.lock import exclusively
 from lpc.storage.metadata import differences
 
-ENCODER_KEYS = {"image": "image_encoder", "text": "text_encoder"}
+ENCODER_KEYS = {"image": "image_encoder", "text": "text_encoder", "speech": "transcribe"}
+WHISPER_SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v\d(-turbo)?)?")
 
 
 def ingest(
@@ -43,18 +48,25 @@ def ingest(
         held = existing.sources() if existing else []
         chosen = _settings(existing, values)
         target = _target(root, existing, held, chosen)
-        plan = plan_ingest(found.sources, held, found.ignored, target.spaces)
+        speech = target.encoders.get("speech", {}).get("revision", "")
+        sources = with_choices(
+            found.sources, held, chosen.game, speech and f"{speech} {chosen.audio_track}"
+        )
+        plan = plan_ingest(sources, held, found.ignored, target.spaces)
         if dry_run:
             return Planned([(f"would {plan.work_for(own)}", own.path) for own in plan.todo])
         require_readable(plan.todo)
         if target != existing:
             target.save()
         rows = _carry_out(plan, target, held, chosen, check_lock)
-    skipped = [row for row in plan.finished if row.source_id not in rows]
+        _record_ignored(target, found, Location.of(source))
+    todo = {source.id for source in plan.todo}
+    finished = {row.source_id: row for row in plan.finished if row.source_id not in todo}
+    asked = finished | {id: row for id, row in rows.items() if id in todo or id in finished}
     return Ingested(
         dataset=root.uri,
-        sources=sorted([*skipped, *rows.values()], key=lambda row: row.name),
-        skipped=len(skipped),
+        sources=sorted(asked.values(), key=lambda row: row.name),
+        skipped=len(finished),
         ignored=found.ignored,
         seconds=time.monotonic() - started,
     )
@@ -63,8 +75,14 @@ def ingest(
 def _settings(existing: Dataset | None, chosen: Mapping[str, Any]) -> IngestSettings:
     """An existing dataset's settings stand in for the defaults."""
     settings = validate(IngestSettings, {**(existing.settings if existing else {}), **chosen})
-    names = {key: canonical_name(getattr(settings, key)) for key in ENCODER_KEYS.values()}
-    return settings.model_copy(update=names)
+    names = {key: getattr(settings, key) for key in ENCODER_KEYS.values()}
+    if WHISPER_SIZE.fullmatch(size := (settings.transcribe or "none").lower()):
+        names["transcribe"] = f"openai/whisper-{size}"
+    elif size == "none":
+        names["transcribe"] = None
+    return settings.model_copy(
+        update={k: name and canonical_name(name) for k, name in names.items()}
+    )
 
 
 def _target(
@@ -72,7 +90,11 @@ def _target(
 ) -> Dataset:
     """The dataset as it is to be. Once it has rows, only its encoders can change."""
     wanted = settings.essentials()
-    fixed = {key: value for key, value in wanted.items() if key not in ENCODER_KEYS.values()}
+    fixed = {
+        key: value
+        for key, value in wanted.items()
+        if key not in (*ENCODER_KEYS.values(), "audio_track")
+    }
     has_rows = any(row.status == "ok" for row in held)
     if existing and has_rows and (changed := differences(existing.settings, fixed)):
         raise UsageError(f"{root} has other settings ({changed}); use a new folder")
@@ -80,7 +102,9 @@ def _target(
         {own["name"]: own for own in existing.encoders.values()} if existing and has_rows else {}
     )
     encoders = {
-        role: pinned.get(wanted[key]) or pin(wanted[key]) for role, key in ENCODER_KEYS.items()
+        role: pinned.get(wanted[key]) or pin(wanted[key])
+        for role, key in ENCODER_KEYS.items()
+        if wanted[key]
     }
     return Dataset(root, wanted, encoders)
 
@@ -92,13 +116,28 @@ def _carry_out(
     settings: IngestSettings,
     check_lock: Callable[[], None],
 ) -> dict[str, SourceRow]:
-    read = read_sources(plan, dataset, settings, check_lock) if plan.todo else []
-    rows = {row.source_id: row for row in read}
+    # A log whose commentary is inside its video has to wait for that video.
+    rounds: tuple[list[Source], list[Source]] = [], []
+    for source in plan.todo:
+        rounds[source.kind == "events" and bool(source.speech)].append(source)
+    rows: dict[str, SourceRow] = {}
+    with runtime.cluster() if plan.todo else nullcontext():
+        for todo in filter(None, rounds):
+            read = read_sources(replace(plan, todo=todo), dataset, settings, check_lock)
+            rows |= {row.source_id: row for row in read}
     gone = {id for ids in plan.absorbed.values() for id in ids}
     others = [row for row in held if row.source_id not in rows and row.source_id not in gone]
-    for row in plan.rebalanced([*others, *rows.values()]):
+    for row in regrouped([*others, *rows.values()], plan.fixed):
         check_lock()
         dataset.record(row)
         rows[row.source_id] = row
     dataset.index.refresh()
     return rows
+
+
+def _record_ignored(dataset: Dataset, found: Found, searched: Location) -> None:
+    """Today's findings replace the earlier ones about the same files."""
+    used = {path for own in found.sources for path in (own.path, own.subtitles, own.details)}
+    earlier = dataset.ignored().items()
+    kept = {f: why for f, why in earlier if f not in used and not f.startswith(f"{searched}/")}
+    dataset.record_ignored(kept | found.ignored)

@@ -1,6 +1,6 @@
 """The Ray Data job of ingest.
 
-    segments -> read (tasks): parts of tables -> embed (actors): staged Parquet -> receipts
+    segments -> read (tasks) -> transcribe (actors) -> embed (actors): staged Parquet -> receipts
 
 Only receipts reach the driver. When it has all of a source's, a task publishes the source.
 """
@@ -10,25 +10,34 @@ import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from pickle import dumps, loads
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
 from lpc.encoders.embedder import Embedder
+from lpc.encoders.hub import Pin
 from lpc.errors import LpcError
 from lpc.pipelines import runtime
 from lpc.pipelines.capacity import Cluster
 from lpc.pipelines.ingest_receipts import Complete, Place, Staged, Tally
 from lpc.progress import progress
-from lpc.records import Segment, Source, SourceRow
+from lpc.records import Segment, Sound, Source, SourceRow
 from lpc.settings import IngestSettings
+from lpc.sources import assembly
+from lpc.sources.languages import code_of
 from lpc.sources.planning import IngestPlan
-from lpc.sources.reader import Part, read_source
+from lpc.sources.reader import Part, line_part, read_source
+from lpc.sources.subtitles import lines_of
+from lpc.sources.subtitles.cues import Cue
 from lpc.storage.dataset import METADATA, Dataset
 from lpc.storage.location import Location
 from lpc.storage.tables import write_parquet
+
+if TYPE_CHECKING:
+    from lpc.encoders.speech import Transcriber
 
 # One copy of the models serves this many cores. More copies would only cost memory and start-up.
 CORES_PER_ENCODER = 4
@@ -69,6 +78,30 @@ def read(
                 yield {"item": dumps((place, item))}
 
 
+class Transcribe:
+    def __init__(self, model: Pin, language: str, threads: int) -> None:
+        self.arguments = model, language, threads
+
+    @cached_property
+    def transcriber(self) -> "Transcriber":
+        from lpc.encoders.speech import Transcriber
+
+        return Transcriber(*self.arguments)
+
+    def __call__(self, row: Row) -> Row:
+        place, sound = loads(row["item"])
+        if not isinstance(sound, Sound):
+            return row
+        try:
+            heard = self.transcriber(sound)
+        except Exception as error:
+            raise LpcError(f"cannot transcribe: {error}") from error
+        lines = lines_of([Cue(start, end, [text]) for start, end, text in heard])
+        return {
+            "item": dumps((place, line_part(place.source_id, "video", lines) if lines else None))
+        }
+
+
 class Embed:
     def __init__(self, dataset: Dataset, job: str, threads: int) -> None:
         self.dataset, self.job = dataset, job
@@ -80,17 +113,20 @@ class Embed:
             return row
         (self.dataset.root / METADATA).require_shared()
         try:
-            rows = self.embedder(part.table, part.rows)
+            rows = self.embedder(part.table, part.rows, part.kind)
         except Exception as error:
             raise LpcError(f"cannot embed {part.table}: {error}") from error
         return stage(self.dataset, self.job, place, part, rows)
 
 
-def publish(dataset: Dataset, finished: list[Finished]) -> None:
+def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
+    rows = []
     for row, parts, absorbed, only_embeds in finished:
         for replaced in absorbed if row.status == "ok" else ():
             dataset.remove(replaced)
-        (dataset.replace_embeddings if only_embeds else dataset.publish)(row, parts)
+        step = assembly.replace_embeddings if only_embeds else assembly.publish
+        rows.append(step(dataset, row, parts))
+    return rows
 
 
 class Publisher:
@@ -121,9 +157,8 @@ class Publisher:
         import ray
 
         for done in ray.wait(list(self.running), timeout=timeout)[0] if self.running else ():
-            ray.get(done)
+            self.rows += ray.get(done)
             for finished in self.running.pop(done):
-                self.rows.append(finished.row)
                 # Not in the task, which needs its parts again if its worker is lost.
                 for part in chain(*finished.parts.values()):
                     self.cleaners.submit(part.delete)
@@ -201,14 +236,16 @@ def _pipeline(
         # use all of it, so the kernel gives the time to whichever has work.
         encoders, reader_cpus = math.ceil(cpus / threads), 0.5
         threads = min(threads, math.ceil(cpus / encoders))
-        encoder_resources = {"num_cpus": cpus / encoders / 2}
+        encoder_resources = {"num_cpus": max(0.5, cpus // encoders // 2)}
     decoder_threads = max(1, min(8, int(cluster.cpus_per_node) // len(sources) // 2))
 
     options = ray.data.DataContext.get_current().execution_options
     queue_bytes = QUEUE_BYTES_PER_ENCODER * max(encoders, cpus // CORES_PER_ENCODER)
     options.resource_limits = options.resource_limits.copy(object_store_memory=queue_bytes)
     job = uuid.uuid4().hex
-    needs_encoder = any(source.kind != "events" or source.subtitles for source in sources)
+    needs_encoder = any(
+        source.kind != "events" or source.subtitles or source.earlier for source in sources
+    )
     parts = runtime.source_rows(sources, cpus).flat_map(
         read,
         fn_args=(settings, dataset, job, decoder_threads),
@@ -216,6 +253,19 @@ def _pipeline(
     )
     if not needs_encoder:
         return parts
+    if any(source.speech and source.kind == "video" for source in sources):
+        # The two kinds of actor share what one would have had. Ray wants a whole number above 1.
+        encoder_resources = {key: min(1, own / 2) for key, own in encoder_resources.items()}
+        parts = parts.map(
+            Transcribe,
+            fn_constructor_args=(
+                dataset.encoders["speech"],
+                code_of(settings.language) or settings.language,
+                threads,
+            ),
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
+            **encoder_resources,
+        )
     return parts.map(
         Embed,
         fn_constructor_args=(dataset, job, threads),

@@ -21,6 +21,9 @@ class Staged(NamedTuple):
     share: float
 
 
+Receipt = Staged | Outcome | None  # None: a stretch of sound with no speech
+
+
 class Complete(NamedTuple):
     source: Source
     outcome: Outcome
@@ -29,7 +32,7 @@ class Complete(NamedTuple):
 
 @dataclass
 class Arrivals:
-    items: dict[Place, Staged | Outcome] = field(default_factory=dict)
+    items: dict[Place, Receipt] = field(default_factory=dict)
     lengths: dict[int, int] = field(default_factory=dict)  # of each segment that has ended
     share: float = 0.0
 
@@ -44,7 +47,7 @@ class Tally:
         self.total_bytes = sum(source.size for source in segments) or 1
         self.done_bytes = 0.0
 
-    def add(self, place: Place, item: Staged | Outcome) -> Complete | None:
+    def add(self, place: Place, item: Receipt) -> Complete | None:
         source = self.waiting.get(place.source_id)
         if source is None or place in (own := self.arrived[source.id]).items:
             return None

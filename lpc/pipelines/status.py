@@ -21,4 +21,4 @@ def status(dataset: PathLike) -> Status:
         for row in finished
         if row.tables_to_embed(data.spaces)
     }
-    return Status(data.root.uri, data.settings, data.encoders, sources, stale)
+    return Status(data.root.uri, data.settings, data.encoders, sources, stale, data.ignored())

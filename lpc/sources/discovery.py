@@ -17,7 +17,8 @@ from lpc.sources import logs
 from lpc.sources.images import CAPTIONS
 from lpc.sources.listing import Listing, users_files, version_of
 from lpc.sources.manifest import MANIFEST_SUFFIXES, Row, read_manifest
-from lpc.sources.pairing import SUBTITLE_SUFFIXES, Bundle, bundle_files
+from lpc.sources.pairing import SUBTITLE_SUFFIXES, Bundle, bundle_files, folded, video_id
+from lpc.sources.roles import OPEN_SUFFIXES, known_roles, role_of, roles_of, why_unused
 from lpc.storage.location import Location, PathLike
 
 MANIFEST_NAMES = frozenset(f"manifest{suffix}" for suffix in MANIFEST_SUFFIXES)
@@ -48,7 +49,8 @@ def discover(path: PathLike, language: str = "en", held: Sequence[SourceRow] = (
     else:
         found = _single_file(place, hints)
     if not found.sources:
-        raise UsageError(f"no videos, images, subtitles or event logs found in {place}")
+        why = next((f"; {path} is {why}" for path, why in found.ignored.items()), "")
+        raise UsageError(f"no videos, images, subtitles or event logs found in {place}{why}")
     return Found(sorted(found.sources, key=lambda s: (s.name, s.period or 0)), found.ignored)
 
 
@@ -114,17 +116,24 @@ def _source(bundle: Bundle, listing: Listing, root: Location) -> Source:
 def _among(listing: Listing, asked: Iterable[Location], root: Location, hints: Hints) -> Found:
     """The sources that hold any of the files asked for. Their other files come from `listing`."""
     wanted = set(asked)
-    bundles = list(bundle_files(listing, hints.language))
-    used = {file for bundle in bundles for file in bundle.members}
-    keys = {logs.key_of(file) for file in wanted}  # only these logs are opened
-    candidates = (f for f in listing if f not in used and logs.key_of(f) in keys)
-    roles = logs.roles_of(candidates, dict(logs.known_roles(hints.held, listing)))
-    bundles = [b for b in logs.with_logs(bundles, roles) if wanted.intersection(b.members)]
+    titles = {title for file in wanted for title in _titles(file)}
+    related = (file for file in listing if file in wanted or titles.intersection(_titles(file)))
+    opened = (file for file in related if file.name.lower() != CAPTIONS)
+    roles = roles_of(opened, dict(known_roles(hints.held, listing)))
+    timed = {file for file, role in roles.items() if role == "subtitles"}
+    paired = logs.with_logs(list(bundle_files(listing, timed, hints.language)), roles)
+    bundles = [bundle for bundle in paired if wanted.intersection(bundle.members)]
     unused = sorted(wanted.difference(*(bundle.members for bundle in bundles)))
     return Found(
         [_source(bundle, listing, root) for bundle in bundles],
-        {f.uri: logs.UNUSED[roles[f]] if f in roles else "not part of any source" for f in unused},
+        {file.uri: why_unused(file, roles.get(file), hints.language) for file in unused},
     )
+
+
+def _titles(file: Location) -> set[str]:
+    """Loosely. Only a file that shares one with a file that was asked for is opened."""
+    first_part = logs.series_of(logs.bare(folded(file.name).partition(".")[0]))
+    return {first_part, video_id(file) or first_part}
 
 
 def _in_folder(folder: Location, hints: Hints) -> Found:
@@ -133,7 +142,7 @@ def _in_folder(folder: Location, hints: Hints) -> Found:
     if transcript != folder and transcript.exists():
         listing[transcript] = transcript.info()
     # A manifest in the folder says how its own files go together.
-    manifests = [file for file in listing if file.name.lower() in MANIFEST_NAMES]
+    manifests = [file for file in listing if file.unpacked_name.lower() in MANIFEST_NAMES]
     listed = {s.id: s for file in manifests for s in _in_manifest(file, folder, hints)}
     taken = {path for s in listed.values() for path in (s.path, s.subtitles, s.details)}
     rest = {f: info for f, info in listing.items() if f.uri not in taken and f not in manifests}
@@ -173,7 +182,8 @@ def _around(files: Iterable[Location]) -> Listing:
 
 def _single_file(file: Location, hints: Hints) -> Found:
     listing = _around([file]) | {file: file.info()}
-    if file.suffix in (*SUBTITLE_SUFFIXES, ".txt"):
+    is_timed = file.suffix in OPEN_SUFFIXES and role_of(file) == "subtitles"
+    if is_timed or file.suffix in (*SUBTITLE_SUFFIXES, ".txt", ".xml"):
         return Found([_source(Bundle("subtitles", file, file, [file]), listing, file.parent)], {})
     own = [s for s in _among(listing, [file], file.parent, hints).sources if s.path == file.uri]
     # Whatever else it is, reading it will say so.
@@ -198,7 +208,9 @@ def _in_manifest(manifest: Location, root: Location, hints: Hints) -> list[Sourc
         labels = ["game", "group", "split", *(["period", "offset"] * (bundle.kind == "events"))]
         source = replace(_source(bundle, listing, root), **{k: row[k] for k in labels if k in row})
         source = replace(source, manifest=manifest.uri)
-        if sources.setdefault(source.id, source) != source:
+        earlier = sources.setdefault(source.id, source)
+        # A broadcast is listed once for each of its games.
+        if earlier != (source if "group" in row else replace(source, group=earlier.group)):
             raise UsageError(f"{manifest.name} lists {source.name} twice, with different cells")
     return list(sources.values())
 

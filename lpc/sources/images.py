@@ -2,11 +2,13 @@
 
 import io
 import re
+import warnings
 
 from PIL import Image, ImageOps
 
 from lpc.errors import SourceError
-from lpc.sources.video.container import fit
+from lpc.limits import IMAGE_BYTES, PIXELS
+from lpc.sources.video.container import fit, require_small
 from lpc.storage.location import Location
 from lpc.storage.text import json_lines, parse_file, printable
 
@@ -21,17 +23,23 @@ def to_jpeg(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def read_image(file: Location, shorter_side: int) -> Image.Image | None:
-    """None if it is missing or damaged. A store that is down is an error, to be tried again."""
+def read_image(file: Location, shorter_side: int) -> Image.Image:
+    """A store that is down is an `OSError`, to be tried again. A bad file is a `SourceError`."""
     try:
-        data = file.read_bytes()
+        with file.open() as stream:
+            if stream.size() > IMAGE_BYTES:
+                raise SourceError(f"it is past the limit of {IMAGE_BYTES >> 20} MB")
+            data = stream.read()
     except FileNotFoundError:
-        return None
+        raise SourceError("it is missing") from None
     try:
-        with Image.open(io.BytesIO(data)) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
+            require_small(*image.size)
             upright = ImageOps.exif_transpose(image).convert("RGB")
-    except (OSError, Image.DecompressionBombError):
-        return None
+    except Image.DecompressionBombError:
+        raise SourceError(f"its pixels are past the limit of {PIXELS:,}") from None
+    except OSError:
+        raise SourceError("it is damaged, or is not an image") from None
     return upright.resize(fit(*upright.size, shorter_side), Image.Resampling.BOX)
 
 

@@ -12,7 +12,7 @@ from lpc.storage import dataset, run
 from lpc.storage.location import Location, stamp_of
 from lpc.storage.receipts import is_own, receipt_for
 
-NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md"])
+NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md", "ehthumbs.db", "icon\r"])
 
 Listing = dict[Location, FileInfo]
 
@@ -29,7 +29,9 @@ def users_files(folder: Location, recursive: bool = True) -> Listing:
     return {
         real(file.parent) / file.name: info
         for file, info in listing.items()
-        if not re.search(r"/(\.|__MACOSX/)", file.uri.removeprefix(folder.uri))
+        if not re.search(
+            r"/(\.|~\$|__MACOSX/|@eaDir/|\$RECYCLE\.BIN/)", file.uri.removeprefix(folder.uri)
+        )
         and file.name.lower() not in NEVER_SOURCES
         and not file.uri.startswith(own)
         # Generated commentary must never be learned from.

@@ -12,28 +12,29 @@ from lpc.errors import SourceError
 from lpc.games import GAMES, game_named, recognise
 from lpc.games.base import LogFiles
 from lpc.games.mentions import Claims
+from lpc.limits import MATCH_SECONDS
 from lpc.records import Line, Match, Source, Timing, Window
 from lpc.sources.subtitles import read_lines
 from lpc.storage.location import Location
 from lpc.storage.text import parse_file, parse_json
 
-LONGEST_MATCH_SECONDS = 48 * 3600
 
-
-def load_match(source: Source, names: str | None = None) -> tuple[Match, list[Line] | None]:
+def load_match(
+    source: Source, names: str | None = None, heard: list[Line] | None = None
+) -> tuple[Match, list[Line] | None]:
     """The match with its timing set, and its commentary on the recording's clock, if it has any."""
     details = parse_file(Location(source.details), parse_json) if source.details else None
     match = parse_file(
         Location(source.path), lambda text: _read(LogFiles(text, details, source.period, names))
     )
-    if source.subtitles is None:
+    lines = read_lines(Location(source.subtitles)) if source.subtitles else heard
+    if lines is None:
         return replace(match, timing=Timing(source.offset or 0.0)), None
-    if match.restarts:
+    if match.restarts and source.offset is not None:
         raise SourceError(
             "its clock restarts each period, so one offset cannot align it with subtitles; "
-            "list each period in a manifest"
+            "leave the offset out, or list each period in a manifest"
         )
-    lines = read_lines(Location(source.subtitles))
     timing = estimate_timing(match, lines) if source.offset is None else Timing(source.offset)
     return replace(match, timing=timing), lines
 
@@ -55,7 +56,7 @@ def _read(files: LogFiles) -> Match:
     events = sorted(match.events, key=lambda event: event.clock)
     if not events:
         raise SourceError("it has no events")
-    if max(match.end, -events[0].clock) > LONGEST_MATCH_SECONDS:
+    if max(match.end, -events[0].clock) > MATCH_SECONDS:
         raise SourceError(
             "it lasts over 48 hours; times must be seconds from the start of the game"
         )
@@ -76,7 +77,7 @@ def estimate_timing(match: Match, lines: list[Line]) -> Timing:
         for name in claims.true_of(event):
             happened[name].append(event.clock)
 
-    found = align(spoken, happened)
+    found = align(spoken, happened, match.restarts)
     advice = "If they are of this match, give the `offset` in a manifest"
     if found is None:
         raise SourceError(f"its subtitles name none of its players or events. {advice}")

@@ -10,14 +10,10 @@ from lpc.errors import UsageError
 from lpc.records import Source, SourceRow, Split
 from lpc.sources.pairing import title_of
 from lpc.sources.reader import Outcome
-from lpc.sources.splits import Member, assign_by_kind
+from lpc.sources.splits import assign_by_kind, member_of
 from lpc.storage.location import Location
 
 STORED_FRAME_BYTES = 30_000  # roughly; it only weighs progress and tasks
-
-
-def _member(row: SourceRow) -> Member:
-    return row.kind == "events", bool(row.pairs), row.group
 
 
 @dataclass(frozen=True)
@@ -42,6 +38,7 @@ class IngestPlan:
             return replace(source.earlier, **{**failure, **self.spaces})
         counts: dict[str, Any] = asdict(outcome) | {
             "game": source.game or outcome.game,
+            "lines": 0,
             **self.spaces,
         }
         copied = [
@@ -64,15 +61,6 @@ class IngestPlan:
             **{key: getattr(source, key) for key in copied},
             **counts,
         )
-
-    def rebalanced(self, rows: list[SourceRow]) -> list[SourceRow]:
-        """The new rows that must change split because others failed or gave no examples."""
-        ok = [row for row in rows if row.status == "ok"]
-        fixed = {row.group: row.split for row in rows if row.group in self.fixed}
-        splits = assign_by_kind(list(map(_member, ok)), fixed)
-        return [
-            replace(row, split=splits[row.group]) for row in ok if splits[row.group] != row.split
-        ]
 
 
 class Held:
@@ -162,10 +150,10 @@ def plan_ingest(
                 f"are in {splits[group]}"
             )
     members = [
-        (s.kind == "events", s.kind != "subtitles" and bool(s.subtitles), groups[s.id])
+        (s.kind == "events", s.kind != "subtitles" and bool(s.subtitles or s.speech), groups[s.id])
         for s in todo
     ]
-    assigned = assign_by_kind([*members, *map(_member, held.ok.values())], splits)
+    assigned = assign_by_kind([*members, *map(member_of, held.ok.values())], splits)
     # A change of encoder reaches every source, whether or not it was found today.
     busy = {id for source in todo for id in (source.id, *absorbed[source.id])}
     stale = (row for id, row in held.ok.items() if id not in busy and row.tables_to_embed(spaces))
@@ -175,6 +163,29 @@ def plan_ingest(
     ]
     done = list(finished.values())
     return IngestPlan(todo, done, groups, assigned, set(splits), absorbed, spaces, set(held.ok))
+
+
+def with_choices(
+    sources: list[Source], held: list[SourceRow], game: str | None, speech: str
+) -> list[Source]:
+    """The sources as this ingest's settings have them. `speech` names the way of transcribing."""
+    labels = {row.path: row.game for row in held if row.kind != "events" and not row.manifest}
+    recordings = {source.path: source.version for source in sources if source.kind == "video"}
+    holders: dict[str, str] = {}
+    chosen = []
+    for source in sources:
+        if source.kind != "events":
+            source = replace(source, game=source.game or game or labels.get(source.path))
+        elif source.subtitles and not source.video:
+            # Of the games in one broadcast, only the first holds its lines.
+            holder = holders.setdefault(source.subtitles, source.id)
+            source = replace(source, video=None if holder == source.id else holder)
+        if not source.subtitles and source.kind == "video":
+            source = replace(source, speech=speech)
+        elif not source.subtitles and source.video in recordings:
+            source = replace(source, speech=recordings[source.video] + speech)
+        chosen.append(source)
+    return chosen
 
 
 def _reusable(source: Source, row: SourceRow) -> SourceRow | None:

@@ -8,30 +8,30 @@ from itertools import islice
 import pyarrow as pa
 
 from lpc.errors import cause_of
-from lpc.records import Line, Source, SourceRow
+from lpc.records import Line, Sound, Source, SourceKind, SourceRow, digest
 from lpc.settings import IngestSettings
 from lpc.sources.match import cut_windows, load_match, timing_note
 from lpc.sources.recording import Recording
-from lpc.sources.subtitles.lines import line_at
 from lpc.sources.video import no_frames
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import match_tables
-from lpc.storage.tables import CONTENT, EMBEDDED, embeddings, rows_of, with_embeddings
+from lpc.storage.tables import CONTENT, EMBEDDED, embeddings, read_parquet, rows_of, with_embeddings
 
 # A part is the unit of work for an encoder, and a row group in the dataset.
 FRAMES_PER_PART = 64
-LINES_PER_PART = 2048
+LINES_PER_PART = 512
 
 
 @dataclass(frozen=True)
 class Part:
     table: str
     rows: pa.Table
+    kind: SourceKind  # of its source
     share: float = 0.0  # of the source's work, for progress
 
     @property
     def needs_embedding(self) -> bool:
-        return self.table in EMBEDDED and "embedding" not in self.rows.column_names
+        return not set(EMBEDDED.get(self.table, ())) <= set(self.rows.column_names)
 
 
 @dataclass(frozen=True)
@@ -40,24 +40,26 @@ class Outcome:
     error: str | None = None
     duration: float = 0.0
     frames: int = 0
-    lines: int = 0
-    pairs: int = 0
+    pairs: int = 0  # of a log. Frames are paired later.
     events: int = 0
     offset: float | None = None
     game: str | None = None
     note: str | None = None
+    transcribed: bool = False
 
 
 def read_source(
     source: Source, settings: IngestSettings, dataset: Dataset, threads: int = 1
-) -> Iterator[Part | Outcome]:
+) -> Iterator[Part | Sound | Outcome]:
     try:
         if source.earlier and source.only_embeds:
             outcome = yield from _stored_parts(source.earlier, dataset)
         elif source.kind == "events":
-            outcome = yield from _match_parts(source, settings)
+            outcome = yield from _match_parts(source, settings, dataset)
         else:
-            outcome = yield from _recording_parts(Recording(source, settings, threads), dataset)
+            outcome = yield from _recording_parts(
+                Recording(source, settings, threads), settings, dataset
+            )
     except Exception as error:  # whatever one file does to a library, the other sources go on
         outcome = Outcome(failed=True, error=cause_of(error))
     yield outcome
@@ -70,28 +72,38 @@ def combined(segments: list[Outcome]) -> Outcome:
     damage = next((own.error for own in segments if own.error), None)
     if not (frames := sum(own.frames for own in segments)):
         return Outcome(failed=True, error=no_frames(damage))
-    duration, pairs = max(own.duration for own in segments), sum(own.pairs for own in segments)
-    return replace(segments[0], error=damage, duration=duration, frames=frames, pairs=pairs)
+    duration = max(own.duration for own in segments)
+    return replace(segments[0], error=damage, duration=duration, frames=frames)
+
+
+def line_part(source_id: str, kind: SourceKind, lines: list[Line]) -> Part:
+    """Lines get their numbers, and frames their lines, when the source is put together."""
+    start, end, text = zip(*lines, strict=True)
+    rows = rows_of("lines", source_id, line=[None] * len(lines), start=start, end=end, text=text)
+    return Part("lines", rows, kind)
 
 
 def _line_parts(source: Source, lines: list[Line]) -> Iterator[Part]:
     for first in range(0, len(lines), LINES_PER_PART):
-        start, end, text = zip(*lines[first : first + LINES_PER_PART], strict=True)
-        numbers = range(first, first + len(text))
-        yield Part(
-            "lines", rows_of("lines", source.id, line=numbers, start=start, end=end, text=text)
+        part = line_part(source.id, source.kind, lines[first : first + LINES_PER_PART])
+        yield (
+            replace(part, share=len(part.rows) / len(lines)) if source.kind == "subtitles" else part
         )
 
 
-def _match_parts(source: Source, settings: IngestSettings) -> Generator[Part, None, Outcome]:
-    match, lines = load_match(source, settings.data_dragon)
+def _match_parts(
+    source: Source, settings: IngestSettings, dataset: Dataset
+) -> Generator[Part, None, Outcome]:
+    heard = None
+    if source.speech and (file := dataset.file("lines", digest(source.video))).exists():
+        heard = list(map(Line, *read_parquet(file, list(Line._fields)).to_pydict().values()))
+    match, lines = load_match(source, settings.data_dragon, heard)
     windows = cut_windows(match, lines, settings.window)
-    own_lines = [] if source.video else lines or []
-    yield from _line_parts(source, own_lines)
-    yield from (Part(*named) for named in match_tables(source.id, match, windows).items())
+    yield from _line_parts(source, [] if source.video else lines or [])
+    for table, rows in match_tables(source.id, match, windows).items():
+        yield Part(table, rows, source.kind)
     return Outcome(
         duration=max(0.0, match.timing.recorded(match.end)),
-        lines=len(own_lines),
         events=len(match.events),
         pairs=sum(bool(window.lines) for window in windows),
         offset=match.timing.offset,
@@ -101,9 +113,13 @@ def _match_parts(source: Source, settings: IngestSettings) -> Generator[Part, No
 
 
 def _stored_parts(row: SourceRow, dataset: Dataset) -> Generator[Part, None, Outcome]:
+    stale = {"frames": ["embedding"], "lines": row.line_columns_to_embed(dataset.spaces)}
     for table in row.tables_to_embed(dataset.spaces):
-        for rows in dataset.stream(table, row.source_id, CONTENT[table].names):
-            yield Part(table, rows, len(rows) / (row.frames + row.lines))
+        kept = [
+            name for name in (*CONTENT[table].names, *EMBEDDED[table]) if name not in stale[table]
+        ]
+        for rows in dataset.stream(table, row.source_id, kept):
+            yield Part(table, rows, row.kind, len(rows) / (row.frames + row.lines))
     return Outcome()
 
 
@@ -119,25 +135,25 @@ def _pictures(recording: Recording, dataset: Dataset) -> Iterator[pa.Table]:
         yield pa.table(list(map(list, zip(*chunk, strict=True))), names=["time", "image"])
 
 
-def _recording_parts(recording: Recording, dataset: Dataset) -> Generator[Part, None, Outcome]:
-    source = recording.source
-    lines = recording.lines()  # first, so that bad subtitles cost no decoding
-    count = pairs = 0
-    reached = None
+def _recording_parts(
+    recording: Recording, settings: IngestSettings, dataset: Dataset
+) -> Generator[Part | Sound, None, Outcome]:
+    source, is_first = recording.source, recording.source.segment.number == 0
+    # Read first, so that bad subtitles cost no decoding.
+    lines = recording.lines(settings.language) if is_first else []
+    count, reached = 0, None
     for pictures in _pictures(recording, dataset):
-        times = pictures["time"].to_pylist()
-        spoken = [line_at(lines, time) for time in times]
-        texts = [None if index is None else lines[index].text for index in spoken]
+        times, unpaired = pictures["time"].to_pylist(), [None] * len(pictures)
         rows = rows_of(
-            "frames", source.id, time=times, image=pictures["image"], text=texts, line=spoken
+            "frames", source.id, time=times, image=pictures["image"], text=unpaired, line=unpaired
         )
         if "embedding" in pictures.column_names:
             rows = with_embeddings(rows, embeddings(pictures))
         share = (times[-1] - (reached or times[0])) / (recording.duration or math.inf)
-        yield Part("frames", rows, share)
-        count += len(times)
-        pairs += len(times) - spoken.count(None)
-        reached = times[-1]
-    if source.segment.number == 0:  # last, so that a bad video loads no encoder
-        yield from _line_parts(source, lines)
-    return Outcome(False, recording.damage, recording.duration, count, len(lines), pairs)
+        yield Part("frames", rows, source.kind, share)
+        count, reached = count + len(times), times[-1]
+    yield from _line_parts(source, lines)  # last, so that a bad video loads no encoder
+    is_heard = bool(is_first and source.speech and not lines)
+    if is_heard:
+        yield from recording.sound(settings.audio_track)
+    return Outcome(False, recording.damage, recording.duration, count, transcribed=is_heard)

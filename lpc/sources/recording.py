@@ -1,19 +1,24 @@
 """One view of every kind of source that has pictures or speech: its lines, and its frames."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from PIL import Image
 
 from lpc.errors import SourceError
-from lpc.records import Frame, Line, Source
+from lpc.records import Frame, Line, Sound, Source
 from lpc.settings import SamplingSettings
 from lpc.sources import images
 from lpc.sources.isolation import isolated
 from lpc.sources.subtitles import read_lines
+from lpc.sources.subtitles.track import track_lines
 from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
+from lpc.sources.video.sound import stretches
 from lpc.storage.location import Location
 
+A = TypeVar("A")
+T = TypeVar("T")
 Pictures = Iterator[tuple[float, Image.Image]]
 
 
@@ -28,15 +33,22 @@ class Recording:
         self.duration = 0.0
         self.damage: str | None = None
 
-    def lines(self) -> list[Line]:
+    def lines(self, language: str) -> list[Line]:
         if self.source.subtitles is None:
-            return []
+            inside = self._isolated(track_lines, language) if self.source.kind == "video" else ()
+            return [line for lines in inside for line in lines]
         if self.source.kind == "images":  # each picture stands for one second
             listed = enumerate(images.captioned_images(Location(self.source.subtitles)))
             return [Line(index, index + 1, text) for index, (_, text) in listed if text]
         lines = read_lines(Location(self.source.subtitles))
         self.duration = lines[-1].end if lines else 0.0
         return lines
+
+    def sound(self, track: int) -> Iterator[Sound]:
+        return self._isolated(stretches, track)
+
+    def _isolated(self, read: Callable[[Location, A], Iterator[T]], choice: A) -> Iterator[T]:
+        return isolated(read, self.location, choice, patience=self.settings.stall_seconds)
 
     def frames(self) -> Iterator[Frame]:
         if self.source.kind == "subtitles":
@@ -64,13 +76,13 @@ class Recording:
         unreadable = []
         self.duration = timed[-1][0] + 1 if timed else 0.0
         for time, file in timed:
-            if picture := images.read_image(file, self.settings.frame_size):
-                yield time, picture
-            else:
-                unreadable.append(file.name)
+            try:
+                yield time, images.read_image(file, self.settings.frame_size)
+            except SourceError as error:
+                unreadable.append(f"{file.name}: {error}")
         if unreadable:
             self.damage = (
-                f"{len(unreadable)} of {len(timed)} images are missing or unreadable, "
+                f"{len(unreadable)} of {len(timed)} images cannot be used, "
                 f"the first being {unreadable[0]}"
             )
         if len(unreadable) == len(timed):

@@ -4,11 +4,15 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from lpc.records import Split, digest
+from lpc.records import SourceRow, Split, digest
 
 TEST_SHARE = VALIDATION_SHARE = 0.1
 
 Member = tuple[bool, bool, str]  # whether it is a log, whether it has commentary, and its group
+
+
+def member_of(row: SourceRow) -> Member:
+    return row.kind == "events", bool(row.pairs), row.group
 
 
 def split_by_hash(group: str) -> Split:

@@ -5,7 +5,7 @@ first, so it marks the source as finished.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import Any
 
@@ -21,6 +21,7 @@ from lpc.storage.metadata import read_metadata, write_metadata
 from lpc.storage.source_index import SourceIndex
 
 METADATA = "dataset.json"
+IGNORED = "ignored.json"
 STAGING = "_staging"
 
 
@@ -57,9 +58,18 @@ class Dataset:
     def sources(self) -> list[SourceRow]:
         return sorted(self.index.rows(), key=lambda row: (row.name, row.source_id))
 
+    def ignored(self) -> dict[str, str]:
+        """The files that ingest found and did not use, each with why."""
+        file = self.root / IGNORED
+        return dict(file.read_json()) if file.exists() else {}
+
+    def record_ignored(self, files: dict[str, str]) -> None:
+        if files != self.ignored():
+            (self.root / IGNORED).write_json(files)
+
     @property
     def spaces(self) -> dict[str, str]:
-        return {f"{role}_space": encoder["revision"] for role, encoder in self.encoders.items()}
+        return {f"{role}_space": self.encoders[role]["revision"] for role in ("image", "text")}
 
     def finished(self) -> list[SourceRow]:
         """The sources to learn from. Two embedding spaces must never meet."""
@@ -97,23 +107,13 @@ class Dataset:
     def staged(self, job: str, source_id: str, segment: int, number: int) -> Location:
         return self.root / STAGING / job / f"{source_id}-{segment}-{number}.part"
 
-    def publish(self, row: SourceRow, parts: dict[str, list[Location]]) -> None:
-        """Replaces what the source had with its staged parts. It can safely be repeated."""
-        self.file("sources", row.source_id).delete()
-        for table in tables.CONTENT:
-            target = self.file(table, row.source_id)
-            if row.status == "ok" and parts.get(table):
-                _join(parts[table], target)
-            else:
-                target.delete()
-        self.record(row)
-
-    def replace_embeddings(self, row: SourceRow, parts: dict[str, list[Location]]) -> None:
-        """Never drops the source's row, since its files may be gone. Meanwhile it has no space."""
-        self.record(replace(row, image_space="", text_space=""))
-        for table, own in parts.items():
-            _join(own, self.file(table, row.source_id))
-        self.record(row)
+    def write(self, table: str, source_id: str, groups: Iterator[pa.Table]) -> None:
+        """Replaces the source's rows in one table. With no rows, it has no file there."""
+        file, first = self.file(table, source_id), next(groups, None)
+        if first is None:
+            file.delete()
+        else:
+            tables.write_parquet(file, first.schema, chain([first], groups))
 
     def record(self, row: SourceRow) -> None:
         rows = pa.Table.from_pylist([asdict(row)], tables.SOURCES)
@@ -126,12 +126,3 @@ class Dataset:
     def clear_staging(self) -> None:
         """Only for the holder of the dataset's lock, to whom all that is staged is dead."""
         (self.root / STAGING).delete_files(r"[0-9a-f]{32}/(.+\.part|\..+\.tmp)")
-
-
-def _join(parts: list[Location], target: Location) -> None:
-    if len(parts) == 1:
-        parts[0].copy_to(target)
-        return
-    groups = map(tables.read_parquet, parts)
-    first = next(groups)
-    tables.write_parquet(target, first.schema, chain([first], groups))

@@ -16,7 +16,8 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
-from lpc.errors import LpcError, UsageError
+from lpc.errors import LpcError, SourceError, UsageError
+from lpc.limits import TEXT_BYTES
 from lpc.storage.s3 import s3_filesystem
 
 PathLike = str | os.PathLike[str]
@@ -68,8 +69,12 @@ class Location:
         return posixpath.basename(self.uri)
 
     @property
+    def unpacked_name(self) -> str:
+        return self.name[:-3] if self.name.lower().endswith(".gz") else self.name
+
+    @property
     def suffix(self) -> str:
-        return posixpath.splitext(self.uri)[1].lower()
+        return posixpath.splitext(self.unpacked_name)[1].lower()
 
     @property
     def parent(self) -> "Location":
@@ -105,9 +110,18 @@ class Location:
 
     def read_text(self, first_bytes: int | None = None) -> str:
         """UTF-8, -16 or -32. Any other encoding could only be guessed, so it is an error."""
-        with self.open() as file:
-            data = bytes(file.read(first_bytes))
-        return data.decode(json.detect_encoding(data), "ignore" if first_bytes else "strict")
+        packing = None if self.unpacked_name == self.name else "gzip"
+        data = bytearray()
+        with self.filesystem.open_input_stream(self.path, packing) as file:
+            while chunk := file.read(first_bytes or COPY_BYTES):
+                data += chunk
+                if first_bytes:
+                    break
+                if len(data) > TEXT_BYTES:
+                    raise SourceError(f"it is past the limit of {TEXT_BYTES >> 20} MB of text")
+        return data.decode(
+            json.detect_encoding(bytes(data[:4])), "ignore" if first_bytes else "strict"
+        )
 
     def read_json(self) -> Any:
         return json.loads(self.read_bytes())

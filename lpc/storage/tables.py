@@ -33,6 +33,7 @@ SOURCES = pa.schema(
         "duration": _SECONDS,
         "frames": _COUNT,
         "lines": _COUNT,
+        "transcribed": pa.bool_(),
         "events": _COUNT,
         "pairs": _COUNT,
         "version": _TEXT,
@@ -40,6 +41,7 @@ SOURCES = pa.schema(
         "fingerprint": _TEXT,
         "image_space": _TEXT,
         "text_space": _TEXT,
+        "marks": pa.binary(),
     }
 )
 
@@ -61,7 +63,7 @@ ENTITY = pa.struct(
     {"name": _TEXT, "spoken": _TEXT, "team": _TEXT, "aliases": pa.list_(_TEXT), "character": _TEXT}
 )
 
-# The tables that hold a source's content. Encoders add `embedding` to those in EMBEDDED.
+# The tables that hold a source's content. Encoders add the columns in EMBEDDED.
 CONTENT = {
     "frames": pa.schema(
         {"source_id": _TEXT, "time": _SECONDS, "image": pa.binary(), "text": _TEXT, "line": _COUNT}
@@ -98,7 +100,7 @@ CONTENT = {
         }
     ),
 }
-EMBEDDED = ("frames", "lines")
+EMBEDDED = {"frames": ("embedding",), "lines": ("embedding", "visual_embedding")}
 SOURCE_FILE = r"[0-9a-f]{16}\.parquet"
 
 
@@ -113,14 +115,23 @@ def with_embeddings(rows: pa.Table, vectors: Vectors) -> pa.Table:
     return rows.append_column("embedding", column)
 
 
-def embeddings(rows: pa.Table) -> Vectors:
-    column = rows["embedding"].combine_chunks()
-    return np.array(column.flatten()).reshape(len(column), column.type.list_size)
+def with_visual_embeddings(rows: pa.Table, vectors: Vectors, present: list[bool]) -> pa.Table:
+    """`vectors` are for the rows that are `present`. The others get null."""
+    offsets = np.cumsum([0, *present], dtype=np.int32) * vectors.shape[1]
+    column = pa.ListArray.from_arrays(
+        offsets, vectors.ravel(), mask=pa.array(np.logical_not(present))
+    )
+    return rows.append_column("visual_embedding", column)
+
+
+def embeddings(rows: pa.Table, name: str = "embedding") -> Vectors:
+    """Of a table that has rows, and no null among them."""
+    return np.array(rows[name].combine_chunks().flatten()).reshape(len(rows), -1)
 
 
 def write_parquet(target: Location, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
     # JPEG and float vectors gain nothing from compression, dictionaries or statistics.
-    heavy = {"image", "embedding"} & set(schema.names)
+    heavy = {"image", "embedding", "visual_embedding"} & set(schema.names)
     light = [name for name in schema.names if name not in heavy]
     with (
         target.writing() as draft,

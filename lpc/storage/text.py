@@ -36,7 +36,7 @@ def json_lines(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         try:
             value = json.loads(row)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise SourceError(f"line {number} is not JSON ({error})") from error
         if not isinstance(value, dict):
             raise SourceError(f"line {number} is not a JSON object")

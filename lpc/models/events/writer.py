@@ -189,8 +189,7 @@ def _described(scene: Scene, match: Match) -> Iterator[str]:
         for event in match.events_between(2 * window.start - window.end, window.start)
         if event.type not in scene.game.routine
     ]
-    # The latest ones, but major ones first.
-    kept = sorted(earlier[::-1], key=lambda event: not scene.game.facts(event))
+    kept = sorted(earlier, key=lambda event: (not scene.game.facts(event), -event.clock))
     yield "before:"
     for event in sorted(kept[:EARLIER_EVENTS], key=lambda event: event.clock):
         yield f"{_in_words(scene, event, ('type', 'team', 'subject'))},"

@@ -1,13 +1,19 @@
 """Subtitle files to lines of commentary: cues, then timed words, then lines."""
 
+import re
+from collections.abc import Callable
+
 from lpc.errors import SourceError
+from lpc.limits import RECORDING_SECONDS
 from lpc.records import Line
-from lpc.sources.subtitles.cues import has_cues, parse_cues
+from lpc.sources.subtitles import cues, json_forms, transcript, xml_forms
+from lpc.sources.subtitles.cues import Cue
 from lpc.sources.subtitles.lines import cut_lines
-from lpc.sources.subtitles.transcript import parse_transcript
 from lpc.sources.subtitles.words import spoken_words
 from lpc.storage.location import Location
 from lpc.storage.text import parse_file
+
+_ASS = re.compile(r"^\[(?:Script Info|Events|V4\+? Styles)\]", re.I | re.M)
 
 
 def read_lines(file: Location) -> list[Line]:
@@ -15,9 +21,44 @@ def read_lines(file: Location) -> list[Line]:
 
 
 def parse_lines(text: str) -> list[Line]:
+    found = (_parser(text) or transcript.parse_transcript)(text)
+    if not found and not _parser(text):
+        raise SourceError("no timed text found; docs/data.md lists the forms of subtitles")
+    return lines_of(found)
+
+
+def lines_of(found: list[Cue]) -> list[Line]:
+    times = (time for cue in found for time in (cue.start, cue.end or 0))
+    if not all(-RECORDING_SECONDS < time < RECORDING_SECONDS for time in times):
+        raise SourceError(f"a time is past the limit of {RECORDING_SECONDS // 3600} hours")
+    return cut_lines(spoken_words(found))
+
+
+def is_timed_text(head: str) -> bool:
+    """Whether a file that starts like this holds subtitles."""
+    return bool(_parser(head)) or len(transcript.parse_transcript(head)) > 1
+
+
+def _parser(text: str) -> Callable[[str], list[Cue]] | None:
     """The form is told by the content, since files are often misnamed."""
-    if has_cues(text):
-        cues = parse_cues(text)
-    elif not (cues := parse_transcript(text)):
-        raise SourceError("no timed text found; expected SRT, WebVTT or a transcript with times")
-    return cut_lines(spoken_words(cues))
+    if json_forms.OPENING.match(text):
+        return json_forms.parse
+    if xml_forms.OPENING.match(text):
+        return xml_forms.parse
+    if cues.has_cues(text):
+        return cues.parse_cues
+    if _ASS.search(text):
+        return _parse_ass
+    return transcript.parse_lrc if transcript.LRC_ROW.search(text) else None
+
+
+def _parse_ass(text: str) -> list[Cue]:
+    from pysubs2 import Pysubs2Error, SSAFile
+
+    try:
+        events = SSAFile.from_string("\n".join(text.splitlines()), "ass").get_text_events()
+    except (Pysubs2Error, ValueError, LookupError) as error:
+        raise SourceError(f"it is not valid ASS ({error})") from error
+    # A line is often drawn twice, on two layers, for an outline.
+    spoken = dict.fromkeys((event.start, event.end, event.plaintext) for event in events)
+    return [Cue(a / 1000, max(a, b) / 1000, words.split("\n")) for a, b, words in spoken]

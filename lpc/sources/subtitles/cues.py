@@ -1,4 +1,4 @@
-"""Reads the cues of SRT and WebVTT files, with their markup and blank lines intact.
+"""Reads the cues of SRT, WebVTT and SBV files, with their markup and blank lines intact.
 
 pysubs2 takes any line with two timestamps for a cue's timing, which breaks on YouTube's word
 times, and it skips a malformed timing without a word. Hence this reader.
@@ -8,11 +8,17 @@ import re
 from typing import NamedTuple
 
 from lpc.errors import SourceError
+from lpc.limits import RECORDING_SECONDS
 from lpc.storage.text import parse_seconds
 
 CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,6})?"
 _TIMING = re.compile(rf"\s*({CLOCK})\s*-{{1,2}}>\s*({CLOCK})(?:\s.*)?")
-_MEANT_AS_TIMING = re.compile(r"\s*(?:-?\d+[:.,][\d:.,]+\s*-->|-->\s*\d+:\d)")
+_SBV_TIMING = re.compile(r"\s*(\d{1,4}:\d\d:\d\d\.\d{1,6}),(\d{1,4}:\d\d:\d\d\.\d{1,6})\s*")
+_MEANT_AS_TIMING = re.compile(
+    r"\s*(?:-?\d{1,9}[:.,][\w:.,]{1,40}\s*-->|-->\s*\d+:\d|\d+:\d\d:[\w.]+,\d+:\d\d:[\w.]+\s*$)"
+)
+# An end this little before its start is a slip, and the start is near enough either way.
+SLIP_SECONDS = 2
 _VTT_METADATA = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
 
@@ -22,26 +28,52 @@ class Cue(NamedTuple):
     rows: list[str]
 
 
+def with_word_times(start: float, end: float | None, words: list[tuple[float, str]]) -> Cue:
+    """A cue from timed pieces of text. Their times are written as WebVTT writes them."""
+    if end is not None and end < start:
+        raise SourceError(f"the cue at {start:g} s ends before it starts")
+    parts, latest = [" "], start
+    for time, text in words:
+        # A time within a word, as karaoke has, would split it.
+        starts_word = text.strip() and (parts[-1][-1].isspace() or text[0].isspace())
+        if starts_word and latest < time < RECORDING_SECONDS:
+            parts.append(f" <{int(time // 3600)}:{int(time // 60 % 60)}:{time % 60:.3f}>")
+            latest = time
+        parts += [text] if text else []
+    return Cue(start, end, ["".join(parts)])
+
+
+def _timing(row: str) -> re.Match[str] | None:
+    return _TIMING.fullmatch(row) or _SBV_TIMING.fullmatch(row)
+
+
 def has_cues(text: str) -> bool:
-    return text.lstrip().startswith("WEBVTT") or any(map(_TIMING.fullmatch, text.splitlines()))
+    return text.lstrip().startswith("WEBVTT") or any(map(_timing, text.splitlines()))
 
 
 def parse_cues(text: str) -> list[Cue]:
     is_vtt = text.lstrip().startswith("WEBVTT")
     timed: list[tuple[float, float, list[tuple[int, str]]]] = []
     for number, row in enumerate(text.splitlines(), 1):
-        if timing := _TIMING.fullmatch(row):
+        if timing := _timing(row):
             start, end = parse_seconds(timing[1]), parse_seconds(timing[2])
-            if end < start:
+            if end < start - SLIP_SECONDS:
                 raise SourceError(f"line {number}: the cue ends before it starts: {row.strip()!r}")
-            if timed:
+            if timed and "->" in row:
                 _drop_label(timed[-1][2], is_vtt)
             timed.append((start, end, []))
         elif _MEANT_AS_TIMING.match(row):
             raise SourceError(f"line {number}: cannot read the times in {row.strip()[:80]!r}")
         elif timed:
             timed[-1][2].append((number, row))
-    return [Cue(start, end, _text_rows(rows, is_vtt)) for start, end, rows in timed]
+    if not is_vtt and not any(row.strip() for _, _, rows in timed for _, row in rows):
+        raise SourceError("its cues have no text")
+    # Only SRT is seen with empty lines inside a cue.
+    is_strict = is_vtt or "->" not in text
+    return [
+        Cue(start, end if end >= start else None, _text_rows(rows, is_vtt, is_strict))
+        for start, end, rows in timed
+    ]
 
 
 def _drop_label(rows: list[tuple[int, str]], is_vtt: bool) -> None:
@@ -59,7 +91,7 @@ def _drop_label(rows: list[tuple[int, str]], is_vtt: bool) -> None:
         del rows[last:]
 
 
-def _text_rows(rows: list[tuple[int, str]], is_vtt: bool) -> list[str]:
+def _text_rows(rows: list[tuple[int, str]], is_vtt: bool, is_strict: bool) -> list[str]:
     kept: list[str] = []
     after_gap = in_metadata = False
     for index, (number, row) in enumerate(rows):
@@ -72,6 +104,9 @@ def _text_rows(rows: list[tuple[int, str]], is_vtt: bool) -> list[str]:
         has_text_below = index + 1 < len(rows) and rows[index + 1][1].strip()
         if after_gap and row.strip().isdecimal() and has_text_below:
             raise SourceError(f"line {number}: cue {row.strip()} has no times")
+        # If the cue's first row has a gap above it too, all of the file's line ends are doubled.
+        if is_strict and after_gap and rows[0][1] and not in_metadata and row.strip():
+            raise SourceError(f"line {number}: {row.strip()[:80]!r} has no times")
         if not in_metadata:
             kept.append(row)
         after_gap = False

@@ -1,12 +1,33 @@
-"""Reads text copied from YouTube's transcript panel, the form of the first paper's commentary."""
+"""Forms that give only starts: LRC, and text copied from YouTube's transcript panel."""
 
 import re
 
+from lpc.errors import SourceError
 from lpc.sources.subtitles.cues import CLOCK, Cue
 from lpc.storage.text import parse_seconds
 
 _ALONE = re.compile(rf"\s*({CLOCK})()\s*")
 _WITH_TEXT = re.compile(rf"\s*({CLOCK})(?:\s+(.*))?")
+LRC_ROW = re.compile(rf"(?:^|(?<=\r))[ \t]*((?:\[{CLOCK}\]){{1,100}})([^\r\n]*)", re.M)
+_LRC_OFFSET = re.compile(r"\[offset:\s*([-+]?\d{1,9})\]", re.I)
+
+
+def parse_lrc(text: str) -> list[Cue]:
+    """A row with several times is said at each. An offset, in milliseconds, makes all earlier."""
+    offset = int(found[1]) / 1000 if (found := _LRC_OFFSET.search(text)) else 0
+    cues: list[Cue] = []
+    latest: list[Cue] = []
+    for number, row in enumerate(text.splitlines(), 1):
+        if timed := LRC_ROW.match(row):
+            times = timed[1][1:-1].split("][")
+            latest = [Cue(parse_seconds(time) - offset, None, [timed[2]]) for time in times]
+            cues += latest
+        elif re.match(r"\s*\[\d+:", row):
+            raise SourceError(f"line {number}: cannot read the time in {row.strip()[:80]!r}")
+        else:  # a line that runs on. Tags are in brackets, and so are not taken for speech.
+            for cue in latest:
+                cue.rows.append(row)
+    return cues
 
 
 def parse_transcript(text: str) -> list[Cue]:

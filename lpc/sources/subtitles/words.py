@@ -37,7 +37,7 @@ def spoken_words(cues: list[Cue]) -> list[Word]:
     for cue, following in pairwise([*cues, Cue(float("inf"), None, [])]):
         end = following.start if cue.end is None else min(cue.end, following.start)
         words += _timed_words(cue, end)
-    return words
+    return [word._replace(start=max(0, word.start)) for word in words if word.end >= 0]
 
 
 def _plain(text: str) -> list[str]:
@@ -54,7 +54,12 @@ def _without_repeats(cues: list[Cue]) -> list[Cue]:
         for before, after in pairwise(filled)
     ]
     flashes = sum(map(_is_flash, cues))
-    rolling = 4 * flashes >= len(cues) or 2 * sum(carried) > max(len(carried), 2)
+    has_word_times = any(_WORD_TIME.search(row) for rows in filled for row in rows)
+    rolling = (
+        4 * flashes >= len(cues)
+        or (has_word_times and any(carried))
+        or 2 * sum(carried) > max(len(carried), 2)
+    )
 
     kept: list[Cue] = []
     last_row: list[str] = []
@@ -70,9 +75,10 @@ def _without_repeats(cues: list[Cue]) -> list[Cue]:
         if kept and kept[-1].start == cue.start:
             earlier = kept.pop()
             ends = [end for end in (earlier.end, cue.end) if end is not None]
-            kept.append(Cue(cue.start, max(ends, default=None), earlier.rows + rows))
+            earlier.rows.extend(rows)
+            kept.append(Cue(cue.start, max(ends, default=None), earlier.rows))
         elif rows:
-            kept.append(cue._replace(rows=rows))
+            kept.append(cue._replace(rows=list(rows)))
     return kept
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from typing import Any
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
 from lpc.errors import SourceError
+from lpc.limits import PIXELS, RECORDING_SECONDS
 from lpc.storage.location import Location
 
 READ_SIZE = 1 << 20
@@ -26,10 +28,13 @@ class Video:
             raise SourceError("it has no video stream; was only the audio downloaded?")
         if stream.codec_context is None:
             raise SourceError("there is no decoder for its video codec; convert it to H.264")
+        require_small(stream.codec_context.width, stream.codec_context.height)
+        stream.codec_context.options = {"max_pixels": str(PIXELS)}  # its size can change
         self.container = container
         self.stream = stream
         self.origin = (container.start_time or 0) / av.time_base
         self.stated_length = (container.duration or 0) / av.time_base
+        _require_short(self.stated_length)
         self.tick = float(stream.time_base or 0)
         self.frame_length = float(1 / (stream.guessed_rate or Fraction(25)))
         self.start = 0.0 if stream.start_time is None else self.seconds(stream.start_time)
@@ -57,29 +62,42 @@ class Video:
         width = context.width * float(self.stream.sample_aspect_ratio or 1)
         return fit(width, context.height, shorter_side)
 
-    def packets(self) -> Iterator[av.Packet]:  # type: ignore[type-arg]
-        """The main stream's packets. Ends quietly at damage, and notes it."""
-        reached = 0.0  # by any stream: the sound may outlast the picture
+    def all_packets(self) -> Iterator[Any]:
+        """Of every stream. Ends quietly at damage, and notes it."""
         try:
-            for packet in self.container.demux():
-                if not packet.size:
-                    continue
-                stamp = packet.dts if packet.pts is None else packet.pts
-                base = packet.time_base
-                end = ((stamp or 0) + (packet.duration or 0)) * base.numerator / base.denominator
-                reached = max(reached, end, end - self.origin)
-                if packet.stream_index == self.stream.index:
-                    end += 0 if packet.duration else self.frame_length
-                    self.end = max(self.end, end - self.origin)
-                    yield packet
+            yield from (packet for packet in self.container.demux() if packet.size)
         except av.FFmpegError as error:
             self.note_damage(f"it cannot be read past {self.end:.1f} s ({error.strerror})")
+
+    def packets(self) -> Iterator[Any]:
+        """The main stream's packets."""
+        reached = 0.0  # by any stream: the sound may outlast the picture
+        for packet in self.all_packets():
+            stamp = packet.dts if packet.pts is None else packet.pts
+            base = packet.time_base
+            end = ((stamp or 0) + (packet.duration or 0)) * base.numerator / base.denominator
+            reached = max(reached, end, end - self.origin)
+            if packet.stream_index == self.stream.index:
+                end += 0 if packet.duration else self.frame_length
+                self.end = max(self.end, end - self.origin)
+                _require_short(self.end)
+                yield packet
         states_length = self.container.format.name.startswith(STATES_LENGTH)
         if states_length and self.stated_length - reached > CUT_OFF_SECONDS:
             self.damage = (
                 f"it is cut off at {self.end:.1f} s of {self.stated_length:.1f} s; "
                 "download it again"
             )
+
+
+def _require_short(seconds: float) -> None:
+    if seconds > RECORDING_SECONDS:
+        raise SourceError(f"it lasts past the limit of {RECORDING_SECONDS // 3600} hours")
+
+
+def require_small(width: int, height: int) -> None:
+    if width * height > PIXELS:
+        raise SourceError(f"its {width}x{height} pixels are past the limit of {PIXELS:,}")
 
 
 def fit(width: float, height: float, shorter_side: int) -> tuple[int, int]:
@@ -102,7 +120,7 @@ def open_video(file: Location) -> Iterator[Video]:
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:
-            if not isinstance(error, av.FFmpegError) and "AWS Error" in str(error):
+            if "AWS Error" in str(error):  # the store's fault, not the file's
                 raise
             raise SourceError(
                 "it is not a video, or it is cut off before its index; download it again "

@@ -9,6 +9,7 @@ import av
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
+from lpc.sources.video import hdr
 from lpc.sources.video.container import Video
 from lpc.sources.video.selection import Packet, Sampler, packets_to_decode
 
@@ -31,8 +32,11 @@ def sample(
         if frame.is_corrupt:
             video.note_damage(f"the picture is damaged near {time:.1f} s")
         width, height = video.stored_size(shorter_side)
-        rgb = reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA", threads=1)
-        image = Image.fromarray(rgb.to_ndarray())
+        is_hdr = frame.color_trc in (hdr.PQ, hdr.HLG)
+        form = "rgb48le" if is_hdr else "rgb24"
+        rgb = reformatter.reformat(frame, width, height, form, interpolation="AREA", threads=1)
+        pixels: Any = rgb.to_ndarray()
+        image = Image.fromarray(hdr.to_standard(pixels, frame.color_trc) if is_hdr else pixels)
         yield time, image.rotate(frame.rotation, expand=True) if frame.rotation else image
 
 

@@ -1,0 +1,93 @@
+"""Finds copies of a recording or a match, however they were encoded, trimmed or named.
+
+A source keeps a few marks: hashes of its pictures, phrases or events, each with its time. Those
+with the lowest hashes are kept, so two copies keep the same ones. Copies share many marks at one
+offset in time, which a common menu screen or catchphrase does not give.
+"""
+
+import io
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from PIL import Image
+
+from lpc.analysis.sayable import spelling
+from lpc.records import Line
+
+MARK = np.dtype([("hash", "<u4"), ("time", "<f4")])
+MARKS_OF_A_KIND = 64
+PHRASE_WORDS = 6
+GRID = 6
+# Differences in brightness below this are noise from compression.
+CONTRAST = 2
+# A mark that more sources have is an intro or a stock phrase.
+MOST_SHARERS = 8
+LEAST_SHARED, LEAST_SHARE = 4, 0.12
+SLACK_SECONDS = 3
+
+Marks = Iterable[tuple[bytes, float]]
+
+
+def picture_mark(jpeg: bytes) -> bytes:
+    """Which cells of a coarse grid are brighter than their neighbour."""
+    image = Image.open(io.BytesIO(jpeg))
+    image.draft("L", (GRID, GRID))
+    cells = np.asarray(image.convert("L").resize((GRID + 1, GRID), Image.Resampling.BOX), int)
+    return np.packbits(np.diff(cells) > CONTRAST).tobytes()
+
+
+def phrase_marks(lines: Iterable[Line]) -> Marks:
+    words = [(word, line.start) for line in lines for word in spelling(line.text).split()]
+    for first in range(len(words) - PHRASE_WORDS + 1):
+        phrase = " ".join(word for word, _ in words[first : first + PHRASE_WORDS])
+        yield phrase.encode(), words[first + PHRASE_WORDS // 2][1]
+
+
+def sketch(*kinds: Marks) -> bytes:
+    kept = []
+    for marks in kinds:
+        first_seen: dict[int, float] = {}
+        for content, time in marks:
+            first_seen.setdefault(zlib.crc32(content), time)
+        kept += sorted(first_seen.items())[:MARKS_OF_A_KIND]
+    return np.array(kept, MARK).tobytes()
+
+
+def copies(sketches: Sequence[bytes]) -> Iterator[tuple[int, int]]:
+    """Pairs of places. Every copy is linked to the others, though not always directly."""
+    first_of: dict[bytes, int] = {}
+    for place, own in enumerate(sketches):
+        has_enough = len(own) >= LEAST_SHARED * MARK.itemsize
+        if has_enough and first_of.setdefault(own, place) != place:
+            yield first_of[own], place
+    places = list(first_of.values())
+    sizes = np.array([len(own) // MARK.itemsize for own in first_of], int)
+    marks = np.frombuffer(b"".join(first_of), MARK)
+    pairs, offsets = _shared(marks, np.repeat(np.arange(len(sizes)), sizes), len(sizes))
+    bounds = np.flatnonzero(np.diff(pairs, prepend=-1, append=-1))
+    for first, stop in pairwise(bounds.tolist()):
+        if stop - first >= LEAST_SHARED:
+            one, other = divmod(int(pairs[first]), len(sizes))
+            shifts = offsets[first:stop]
+            agreeing = np.searchsorted(shifts, shifts + 2 * SLACK_SECONDS) - np.arange(len(shifts))
+            least = LEAST_SHARE * min(sizes[one], sizes[other])
+            if agreeing.max() >= max(LEAST_SHARED, least):
+                yield places[one], places[other]
+
+
+def _shared(marks: np.ndarray, owners: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each mark that two sources share, in order: the pair as one number, and the offset."""
+    _, kinds, sharers = np.unique(marks["hash"], return_inverse=True, return_counts=True)
+    useful = np.flatnonzero(((sharers > 1) & (sharers <= MOST_SHARERS))[kinds])
+    useful = useful[np.argsort(kinds[useful], kind="stable")]
+    one, other = (
+        np.concatenate(side)
+        for side in zip(*((useful[:-n], useful[n:]) for n in range(1, MOST_SHARERS)), strict=True)
+    )
+    same = kinds[one] == kinds[other]
+    one, other = one[same], other[same]
+    pairs, offsets = owners[one] * count + owners[other], marks["time"][other] - marks["time"][one]
+    order = np.lexsort((offsets, pairs))
+    return pairs[order], offsets[order]

@@ -1,0 +1,44 @@
+"""Which of a player's lines could be said again, over another game. The rules know English."""
+
+import re
+
+LEAST_WORDS = 5
+
+_WORD = re.compile(r"[^\W_]+(?:['\u2019]\w+)?")
+_HOUSEKEEPING = re.compile(
+    r"\b(?:welcome (?:back|to (?:another|my|our|the (?:stream|channel|show)|episode|part))"
+    r"|(?:hey|hi|hello|what's up|good morning),? (?:there,? )?(?:guys|every(?:one|body)|folks|chat"
+    r"|all|people|ladies)|ladies and gentlemen|my name(?: is|'s)"
+    r"|(?:thanks?|thank you)(?: \w+){0,3} for (?:watching|the (?:sub|follow|raid|bits|donation))"
+    r"|see (?:you|ya)(?: \w+){0,2} (?:next|later|soon|in the)|bye|goodbye|until next time"
+    r"|hope you(?: \w+)? enjoy\w*|subscrib\w+|(?:leave|drop|smash|hit) (?:a|that|the) like"
+    r"|in the (?:description|comments?)|comments? (?:below|section)|notifications?"
+    r"|sponsor\w*|brought to you by|(?:promo|discount|use|coupon) code|free trial|percent off"
+    r"|patreon|merch|donat\w+|twitch|twitter|youtube|discord|channel|(?:live ?)?stream(?:ing)?"
+    r"|episodes?|videos?(?! ?game)|recording|dot com)\b|\.com\b|https?:|% off",
+    re.I,
+)
+_DANGLING = re.compile(
+    r"\b(?:a|an|the|and|but|or|because|if|of|my|your|our|their|i|i'm|we're|i'll|gonna|than|uh|um)$"
+)
+_SPACELESS = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+
+
+def spelling(text: str) -> str:
+    """Equal for lines that differ only in case and punctuation."""
+    return " ".join(_WORD.findall(text.casefold().replace("\u2019", "'")))
+
+
+def is_sayable(text: str) -> bool:
+    """Not a fragment, a stammer, a greeting, or talk of the channel and its sponsors."""
+    words = spelling(text).split()
+    distinct = len(set(words)) + len(_SPACELESS.findall(text)) // 2
+    is_cut_off = text.endswith((",", "-", "...", "…", ":")) or text.startswith(("...", "…"))
+    # A capital at the start, or else no full stop at the end, as in automatic captions.
+    is_a_tail = text[:1].islower() and text.endswith((".", "!", "?"))
+    return (
+        distinct >= max(LEAST_WORDS, 0.6 * len(words))
+        and not (is_cut_off or is_a_tail)
+        and not _DANGLING.search(" ".join(words[-1:]))
+        and not _HOUSEKEEPING.search(text.replace("\u2019", "'"))
+    )

@@ -1,0 +1,72 @@
+"""A video's sound, as stretches that a speech model can take one at a time."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from lpc.errors import SourceError
+from lpc.records import SPEECH_RATE, Sound
+from lpc.sources.video.container import Video, open_video
+from lpc.storage.location import Location
+
+STRETCH_SECONDS = 120
+# A stretch ends at the quietest tenth of a second near its end, so that no word is cut.
+CUT_WITHIN_SECONDS = 10
+# Timestamps that jump by more than this are a gap in the recording, not rounding.
+GAP_SECONDS = 0.3
+
+Samples = NDArray[np.int16]
+
+
+def stretches(file: Location, track: int) -> Iterator[Sound]:
+    """Mono, on the player's clock. Tracks count from 1. A silent film gives nothing."""
+    with open_video(file) as video:
+        start, held, count = 0.0, list[Samples](), 0
+        for time, samples in _samples(video, track):
+            if count and abs(time - start - count / SPEECH_RATE) > GAP_SECONDS:
+                yield Sound(start, np.concatenate(held).tobytes())
+                held, count = [], 0
+            start = start if count else time
+            held.append(samples)
+            if (count := count + len(samples)) >= STRETCH_SECONDS * SPEECH_RATE:
+                whole = np.concatenate(held)
+                cut = _quietest(whole)
+                yield Sound(start, whole[:cut].tobytes())
+                start, held, count = start + cut / SPEECH_RATE, [whole[cut:]], count - cut
+        if count:
+            yield Sound(start, np.concatenate(held).tobytes())
+
+
+def _samples(video: Video, track: int) -> Iterator[tuple[float, Samples]]:
+    tracks = video.container.streams.audio
+    if not tracks:
+        return
+    if track > len(tracks):
+        raise SourceError(f"it has no audio track {track}, only {len(tracks)}")
+    if (stream := tracks[track - 1]).codec_context is None:
+        raise SourceError(f"there is no decoder for its audio track {track}")
+    resampler, form, time = None, None, 0.0
+    packets = (packet for packet in video.all_packets() if packet.stream_index == stream.index)
+    for packet in chain(packets, [None]):
+        frames = []
+        with suppress(av.FFmpegError):  # a damaged packet is a gap
+            frames = stream.decode(packet)
+        for frame in frames:
+            time = time if frame.time is None else frame.time - video.origin
+            # A stream can change its rate or its channels, as at an advert.
+            if resampler is None or form != (frame.rate, frame.layout.name, frame.format.name):
+                resampler = av.AudioResampler("s16", "mono", SPEECH_RATE)
+                form = frame.rate, frame.layout.name, frame.format.name
+            for mono in resampler.resample(frame):
+                yield time, mono.to_ndarray()[0]
+                time += mono.samples / SPEECH_RATE
+
+
+def _quietest(samples: Samples) -> int:
+    step = SPEECH_RATE // 10
+    ending = samples[-CUT_WITHIN_SECONDS * SPEECH_RATE :].astype(np.float32).reshape(-1, step)
+    return len(samples) - ending.size + int(np.square(ending).sum(1).argmin()) * step + step // 2
