@@ -1,10 +1,13 @@
 """Generated videos whose every frame shows its own time, as a row of black and white bars."""
 
 import io
+import shutil
+import subprocess
 from fractions import Fraction
 
 import av
 import numpy as np
+import pytest
 from PIL import Image
 
 BITS, BAR = 16, 8
@@ -76,3 +79,9 @@ def write_srt(path, cues):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n".join(blocks))
     return path
+
+
+def ffmpeg(*arguments):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
+    subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], check=True)

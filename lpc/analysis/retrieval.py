@@ -21,7 +21,7 @@ def retrieval_scores(
     Ties count as they would on average if broken at random, so a constant scores exactly chance.
     """
     predicted = unit(predicted)
-    similarity = (predicted * unit(true)).sum(1)
+    similarity = (predicted * true).sum(1)
     margin = predicted @ pool.T - similarity[:, None]  # (predictions, pool)
     in_pool = own >= 0
     margin[in_pool, own[in_pool]] = -np.inf
@@ -29,7 +29,7 @@ def retrieval_scores(
     rivals = len(pool) - in_pool
     percentile = np.where(rivals > 0, (better + tied / 2) / np.maximum(rivals, 1), 0.5)
     recalls = [np.clip((k - better) / (tied + 1), 0, 1) for k in (1, 5)]
-    return np.stack([1 - similarity, percentile, *recalls], axis=1)
+    return np.stack([1 - (predicted * unit(true)).sum(1), percentile, *recalls], axis=1)
 
 
 def nearest(scores: Vectors, count: int) -> NDArray[np.int64]:

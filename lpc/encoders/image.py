@@ -66,6 +66,9 @@ class ImageEncoder:
 
     def __call__(self, jpegs: list[bytes]) -> Vectors:
         pixels = np.stack(list(self.pool.map(partial(to_pixels, side=self.side), jpegs)))
+        return self.of_pixels(pixels)
+
+    def of_pixels(self, pixels: Pixels) -> Vectors:
         return np.asarray(self._run(self.network, pixels).cpu())
 
     def _inputs(self, pixels: Pixels) -> Tensor:

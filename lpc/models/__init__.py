@@ -12,13 +12,15 @@ if TYPE_CHECKING:
 MODELS = {
     "frame-cnn": "lpc.models.frames.cnn:FrameCnn",
     "frame-cnn-clustered": "lpc.models.frames.clustered:FrameCnnClustered",
+    "frame-matcher": "lpc.models.frames.matcher:FrameMatcher",
+    "frame-writer": "lpc.models.frames.writer:FrameWriter",
     "event-flat": "lpc.models.events.flat:EventFlat",
     "event-hierarchical": "lpc.models.events.hierarchical:EventHierarchical",
     "event-writer": "lpc.models.events.writer:EventWriter",
     "narrator": "lpc.models.events.narrator:Narrator",
 }
 # Each source goes to the first of these that can use it.
-DEFAULT_MODELS = ("frame-cnn", "event-hierarchical", "narrator")
+DEFAULT_MODELS = ("frame-matcher", "frame-cnn", "event-hierarchical", "narrator")
 # What commentates when no run is given.
 UNTRAINED_MODEL = "narrator"
 

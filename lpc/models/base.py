@@ -21,6 +21,8 @@ class Commentator(ABC):
     learns: ClassVar[bool] = False
     member: ClassVar[str | None] = None  # the model that it has one of for each cluster
     encoder_roles: ClassVar[tuple[str, ...]] = ()  # the dataset's encoders that it depends on
+    ingest_with: ClassVar[dict[str, Any]] = {}  # settings that would remove an `obstacle`
+    needs_validation: ClassVar[bool] = False  # without it, it keeps its starting weights
 
     def __init__(self, settings: Any, spec: Spec) -> None:
         super().__init__()
@@ -31,6 +33,18 @@ class Commentator(ABC):
     def usable(cls, dataset: Dataset) -> list[SourceRow]:
         rows = (row for row in dataset.finished() if row.kind in cls.kinds)
         return [row for row in rows if row.pairs or not cls.learns]
+
+    @classmethod
+    def training_sources(cls, dataset: Dataset) -> tuple[list[SourceRow], list[SourceRow]]:
+        """Those to train on, and those to validate on."""
+        usable = cls.usable(dataset) if cls.learns else []
+        train, validation = ([r for r in usable if r.split == s] for s in ("train", "validation"))
+        return train, validation
+
+    @classmethod
+    def obstacle(cls, dataset: Dataset) -> str | None:
+        """Why it cannot work with the way that a dataset was ingested, if it cannot."""
+        return None
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:

@@ -1,16 +1,34 @@
 """Which models suit a dataset."""
 
 from lpc.models import DEFAULT_MODELS, model_class
+from lpc.progress import note
 from lpc.storage.dataset import Dataset
 
 
-def default_models(dataset: Dataset) -> list[str]:
+def candidates(preset: str | None) -> list[str]:
+    """A preset such as `paper` rules out the models that have none of that name."""
+    kinds = {name: model_class(name) for name in DEFAULT_MODELS}
+    having = [name for name, kind in kinds.items() if preset in kind.Settings.presets]
+    kinds_with_it = {kinds[name].kinds for name in having}
+    return [
+        name
+        for name, kind in kinds.items()
+        if name in having or not kind.learns or kind.kinds not in kinds_with_it
+    ]
+
+
+def default_models(dataset: Dataset, preset: str | None = None) -> list[str]:
     """For each kind of data, the first default model that the dataset has data for."""
     chosen: dict[tuple[str, ...], str] = {}
-    for name in DEFAULT_MODELS:
+    present = {row.kind for row in dataset.finished()}
+    for name in candidates(preset):
         kind = model_class(name)
-        if kind.kinds in chosen:
+        is_wanted = present.intersection(kind.kinds) or present == {"subtitles"}
+        if kind.kinds in chosen or not is_wanted:
             continue
-        if any(row.split == "train" or not kind.learns for row in kind.usable(dataset)):
-            chosen[kind.kinds] = name
+        if kind.training_sources(dataset)[0] if kind.learns else kind.usable(dataset):
+            if obstacle := kind.obstacle(dataset):
+                note(f"{name} is passed over, since {obstacle}")
+            else:
+                chosen[kind.kinds] = name
     return list(chosen.values())

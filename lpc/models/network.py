@@ -30,6 +30,12 @@ class Network(Commentator, nn.Module):
     def prepare(self, dataset: Dataset, train: list[SourceRow]) -> None:
         """Sets the starting weights that are not random."""
 
+    def conclude(
+        self, dataset: Dataset, train: list[SourceRow], validation: list[SourceRow]
+    ) -> str:
+        """Makes any last choices after training, and says what they were."""
+        return ""
+
     def collate(self, examples: list[Example]) -> Batch:
         """Stacks each array of the examples, padded with zeros to the largest."""
         batch = []

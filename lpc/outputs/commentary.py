@@ -5,11 +5,12 @@ import json
 import posixpath
 import re
 from collections import Counter
-from dataclasses import asdict
 
 from lpc.records import Comment, Source
 from lpc.storage.location import Location
 from lpc.storage.receipts import write_own
+
+KEYS = ("start", "end", "text", "evidence")
 
 
 def _timing(comment: Comment, mark: str) -> str:
@@ -41,7 +42,8 @@ def to_vtt(comments: list[Comment]) -> str:
 
 
 def to_json_lines(comments: list[Comment]) -> str:
-    return "".join(json.dumps(asdict(comment), ensure_ascii=False) + "\n" for comment in comments)
+    rows = ({key: getattr(comment, key) for key in KEYS} for comment in comments)
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
 FORMATS = {".srt": to_srt, ".vtt": to_vtt, ".jsonl": to_json_lines}

@@ -118,10 +118,11 @@ class Trained(Result):
     kept_epoch: int
     history: list[dict[str, float]]
     seconds: float | None  # None if it had been trained already
+    note: str = ""
 
     def rows(self) -> Iterator[str]:
         if not self.history:
-            yield f"{self.model} needs no training. Its run is {self.run}."
+            yield f"{self.model} is ready in {self.run}, and took no training."
             return
         kept = self.history[self.kept_epoch - 1]
         losses = ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in kept.items())
@@ -131,8 +132,8 @@ class Trained(Result):
             yield (
                 f"Trained {self.model} into {self.run} in {clock(self.seconds)} on "
                 f"{counted(self.examples, 'example')}: kept epoch {self.kept_epoch} of "
-                f"{len(self.history)} ({losses})."
-            )
+                f"{len(self.history)} ({losses}). {self.note}"
+            ).strip()
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from lpc.errors import LpcError
-from lpc.models import DEFAULT_MODELS, model_class
-from lpc.models.defaults import default_models
+from lpc.models import model_class
+from lpc.models.defaults import candidates, default_models
 from lpc.outputs.results import Chain, Result
 from lpc.pipelines import runtime
 from lpc.pipelines.commentate import commentate_sources
@@ -39,7 +39,7 @@ def run(
 ) -> Chain:
     """Ingests, then for each kind of data trains, evaluates, and commentates the test split."""
     model = named_model(model, config)
-    models = {name: model_class(name) for name in ([model] if model else DEFAULT_MODELS)}
+    models = {name: model_class(name) for name in ([model] if model else candidates(preset))}
     stages: list[type[Settings]] = [IngestSettings, CommentateSettings]
     stages += [kind.Settings for kind in models.values()]
     for_ingest, for_commentate, *for_models = chosen = chosen_values(
@@ -47,15 +47,23 @@ def run(
     )
     for stage, values in zip(stages, chosen, strict=True):  # now, not after hours of ingest
         validate(stage, values)
-    discover(source)
-
     folder = Location.of(out)
     dataset = folder / "dataset"
+    earlier = Dataset.find(dataset)
+    language = for_ingest.get("language") or (earlier.settings["language"] if earlier else "en")
+    found = {
+        own.kind for own in discover(source, language, earlier.sources() if earlier else ()).sources
+    }
+    for kind in models.values():
+        is_wanted = model or found.intersection(kind.kinds)
+        if is_wanted and (earlier is None or kind.obstacle(earlier)):
+            for_ingest = kind.ingest_with | for_ingest
+
     with runtime.cluster():
         results: list[Result] = [ingest(source, dataset, **for_ingest)]
         try:
             data = Dataset.open(dataset)
-            names = [model] if model else default_models(data)
+            names = [model] if model else default_models(data, preset)
             if not names:
                 raise LpcError("nothing to learn from: no source has commentary or an event log")
             speaking = {"data_dragon": data.settings["data_dragon"], **for_commentate}
@@ -77,9 +85,10 @@ def _model_stages(
     yield train(dataset.root, trained.root, model=model, **settings)
     # To a model that learns nothing, every source is as new as the test split.
     unseen = [row for row in kind.usable(dataset) if row.split == "test" or not kind.learns]
-    if not unseen:
-        yield Chain([], [f"{model} was not scored, since its test split is empty: add sources."])
-        return
-    yield evaluate(trained.root, dataset.root, split="test" if kind.learns else "all")
-    sources = [row.source() for row in unseen]
-    yield commentate_sources(sources, folder / "commentary", trained, speaking)
+    if unseen:
+        yield evaluate(trained.root, dataset.root, split="test" if kind.learns else "all")
+    else:
+        yield Chain([], [f"{model} was not scored, since its test split has no commentary."])
+        unseen = [row for row in dataset.finished() if row.kind in kind.kinds and not row.pairs]
+    if sources := [row.source() for row in unseen]:
+        yield commentate_sources(sources, folder / "commentary", trained, speaking)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lpc.errors import UsageError
+from lpc.hardware import best_device
 from lpc.models import model_class
 from lpc.models.defaults import default_models
 from lpc.outputs.results import Trained
@@ -32,17 +33,19 @@ def train(
 ) -> Trained:
     """Trains a model, or resumes a training that was interrupted."""
     started = time.monotonic()
-    model = choose_model(model, config, dataset)
+    model = choose_model(model, preset, config, dataset)
     chosen = resolve(model_class(model).Settings, preset, config, settings)
     job = Job.on(Dataset.open(dataset), Run.at(run), model, chosen)
     seconds = time.monotonic() - started if finish(job) else None
     return Trained(job.run.root.uri, model, **job.run.read()[2], seconds=seconds)
 
 
-def choose_model(model: str | None, config: PathLike | None, dataset: PathLike) -> str:
+def choose_model(
+    model: str | None, preset: str | None, config: PathLike | None, dataset: PathLike
+) -> str:
     if named := named_model(model, config):
         return named
-    models = default_models(Dataset.open(dataset))
+    models = default_models(Dataset.open(dataset), preset)
     if len(models) != 1:
         choices = " or ".join(models) or "none: no source has commentary"
         raise UsageError(f"choose a --model; the default for this dataset's data is {choices}")
@@ -59,6 +62,9 @@ def finish(job: Job) -> bool:
         if not model_class(job.model).learns:
             result = {"examples": 0, "workers": 0, "kept_epoch": 0, "history": []}
             job.run.finish(job.plan, {}, result)
+            return True
+        if not job.has_steps:
+            job.fit(best_device())
             return True
         with progress(f"train {job.model}") as update, runtime.cluster() as cluster:
             for report in reports_of(job, cluster):

@@ -36,7 +36,7 @@ def tune(
 ) -> Tuned:
     """Runs or resumes a search. `OUT/best` is a run, and `OUT/best/config.toml` repeats it."""
     data, ledger = Dataset.open(dataset), Ledger(Location.of(out))
-    name = choose_model(model, config, dataset)
+    name = choose_model(model, preset, config, dataset)
     for_tune, fixed = chosen_values(
         [TuneSettings, model_class(name).Settings], preset, config, settings
     )

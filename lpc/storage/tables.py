@@ -157,3 +157,12 @@ def row_groups(file: Location, columns: list[str] | None = None) -> Iterator[pa.
         parquet = pq.ParquetFile(stream)
         for index in range(parquet.num_row_groups):
             yield parquet.read_row_group(index, columns)
+
+
+def all_embeddings(files: Iterable[Location], count: int) -> Vectors:
+    """The `count` vectors of some files as one array, with never a second copy in memory."""
+    vectors, filled = np.zeros((0, 0), np.float32), 0
+    for block in (embeddings(rows) for file in files for rows in row_groups(file, ["embedding"])):
+        vectors = vectors if filled else np.empty((count, block.shape[1]), np.float32)
+        vectors[filled : (filled := filled + len(block))] = block
+    return vectors

@@ -13,6 +13,7 @@ from lpc.storage.location import Location
 
 T = TypeVar("T")
 
+TOO_DEEP = "past the limit of about 1,000 levels"
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
 
@@ -36,7 +37,9 @@ def json_lines(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         try:
             value = json.loads(row)
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise SourceError(f"line {number} is nested {TOO_DEEP}") from None
+        except ValueError as error:
             raise SourceError(f"line {number} is not JSON ({error})") from error
         if not isinstance(value, dict):
             raise SourceError(f"line {number} is not a JSON object")
@@ -47,6 +50,8 @@ def parse_json(text: str) -> Any:
     try:
         return orjson.loads(text)
     except ValueError as error:
+        if re.search("depth|recursion", str(error)):
+            raise SourceError(f"it is nested {TOO_DEEP}") from None
         raise SourceError(f"it is not valid JSON, or is cut off ({error})") from error
 
 

@@ -13,6 +13,7 @@ from lpc.records import Report, SourceRow, digest
 from lpc.storage.dataset import Dataset
 from lpc.storage.metadata import differences
 from lpc.storage.run import Plan, Run
+from lpc.training.checkpoint import Position
 from lpc.training.feed import Feed
 from lpc.training.group import Group
 from lpc.training.loop import Loop
@@ -33,8 +34,9 @@ class Job:
     @classmethod
     def on(cls, dataset: Dataset, run: Run, model: str, settings: Any) -> "Job":
         kind = model_class(model)
-        usable = kind.usable(dataset) if kind.learns else []
-        train, validation = ([r for r in usable if r.split == s] for s in ("train", "validation"))
+        if obstacle := kind.obstacle(dataset):
+            raise UsageError(f"{model} cannot be trained: {obstacle}")
+        train, validation = kind.training_sources(dataset)
         if kind.learns and not train:
             raise LpcError(f"{model} learns from {kind.needs}, and the training split has none")
         return cls(model, settings, dataset, run, train, validation)
@@ -51,6 +53,12 @@ class Job:
             encoders=self.dataset.encoders,
             seen=sorted({mark for row in sources for mark in (row.source_id, row.version)}),
         )
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether there is anything to learn by gradient, which takes workers."""
+        can_check = bool(self.validation) or not model_class(self.model).needs_validation
+        return can_check and any(source.pairs for source in self.train)
 
     def is_done(self) -> bool:
         plan = self.plan
@@ -94,9 +102,14 @@ class Job:
             ]
             return Feed(stretches, load, self.settings, group, torch.get_num_threads())
 
-        validation = feed(self.validation) if self.validation else None
-        position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()
+        position = Position()
+        if self.has_steps:
+            validation = feed(self.validation) if self.validation else None
+            position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()
         if group.rank == 0:
+            note = (
+                model.conclude(self.dataset, self.train, self.validation) if self.has_steps else ""
+            )
             self.run.unfinish()
             self.run.weights.write_bytes(tensor_bytes(model.weights()))
             if not self.run.is_member:
@@ -106,6 +119,7 @@ class Job:
                 "workers": group.size,
                 "kept_epoch": position.best_epoch or position.epoch,
                 "history": position.history,
+                "note": note,
             }
             self.run.finish(self.plan, spec, result)
 

@@ -1,11 +1,16 @@
+import gzip
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from lpc.errors import UsageError
 from lpc.sources.discovery import discover
+from lpc.sources.match import load_match
 from lpc.storage.location import Location
 from lpc.storage.receipts import write_own
+from tests.logs import details, kill, timeline
 from tests.support import touch
 
 
@@ -97,3 +102,47 @@ def test_nothing_of_the_users_is_taken_for_lpcs_own_or_found_twice(tmp_path):
     touch(tmp_path, "2024/a.srt", text="real subtitles, saved over them")
     (tmp_path / "latest").symlink_to("2024")
     assert found(tmp_path) == {"2024/a.mp4": ("video", "a.srt")}
+
+
+def test_a_yt_dlp_folder(tmp_path):
+    one, two, three = "Ep. 1 [dQw4w9WgXcQ]", "Ep 2 [aB3_x-9Qz7L]", "Ep 3 [zz9Y_x8W7v6]"
+    touch(tmp_path, *(f"{one}.{end}" for end in ("mp4", "en-orig.vtt", "fr.vtt", "webp")))
+    touch(tmp_path, f"{one}.info.json", text='{"events": [], "segments": []}')
+    touch(tmp_path, f"{two}.f137.mp4", "subs/Renamed [aB3_x-9Qz7L].en-US.srt")
+    touch(tmp_path, f"{three}.mp4.part", f"{three}.temp.mp4", "Thumbs.db", "~$list.csv")
+    touch(tmp_path, "german.mkv", "german.de.srt", "Cafe\u0301.mkv", "Subs/Café.eng.SRT")
+    assert found(tmp_path) == {
+        f"{one}.mp4": ("video", f"{one}.en-orig.vtt"),
+        f"{two}.f137.mp4": ("video", "Renamed [aB3_x-9Qz7L].en-US.srt"),
+        "german.mkv": ("video", None),
+        "Cafe\u0301.mkv": ("video", "Café.eng.SRT"),
+    }
+    ignored = {Path(path).name: why for path, why in discover(tmp_path).ignored.items()}
+    other_language = "subtitles in another language than en; see --language"
+    assert ignored == {
+        f"{one}.fr.vtt": other_language,
+        "german.de.srt": other_language,
+        f"{one}.webp": "a thumbnail",
+        f"{one}.info.json": "a downloader's notes",
+        f"{three}.mp4.part": "an unfinished download",
+        f"{three}.temp.mp4": "an unfinished download",
+    }
+    assert found(tmp_path / "Cafe\u0301.mkv") == {"Cafe\u0301.mkv": ("video", "Café.eng.SRT")}
+    assert found(tmp_path, language="German")["german.mkv"] == ("video", "german.de.srt")
+
+
+def test_gzipped_logs_and_the_games_of_a_broadcast(tmp_path):
+    for game in (1, 2):
+        for name, content in (("_timeline", timeline([kill(game, 1, 6)])), ("", details())):
+            packed = gzip.compress(json.dumps(content).encode())
+            (tmp_path / f"final_game{game}{name}.JSON.GZ").write_bytes(packed)
+    touch(tmp_path, "final.mp4", "final.en.srt")
+    video, *logs = discover(tmp_path).sources
+    assert [(log.video, log.subtitles) for log in logs] == [(video.path, video.subtitles)] * 2
+    matches = [load_match(replace(log, subtitles=None))[0] for log in logs]
+    assert [(m.events[0].clock, m.events[0].actor) for m in matches] == [
+        (n, "AAA Alder") for n in (1, 2)
+    ]
+    rows = "".join(f"final.mp4,{Path(log.path).name}\n" for log in logs)
+    touch(tmp_path, "manifest.csv", text=f"video,events\n{rows}")
+    assert len(discover(tmp_path).sources) == 3

@@ -1,15 +1,20 @@
 import csv
 import random
+import re
 from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lpc.analysis.alignment import align
 from lpc.errors import SourceError
-from lpc.records import Entity, Event, Line, Match, Timing
+from lpc.outputs.commentary import to_srt
+from lpc.records import Comment, Entity, Event, Line, Match, Timing
 from lpc.sources.discovery import discover
 from lpc.sources.match import cut_windows, estimate_timing, load_match
+from lpc.sources.subtitles import read_lines
+from lpc.storage.location import Location
 from lpc.storage.text import parse_seconds
 from tests.logs import details, kill, save, timeline
 from tests.support import touch
@@ -107,3 +112,57 @@ def test_real_football_offsets(real_data):
     for source, other in [*zip(sources[::5], sources[3::5], strict=True), sources[:2]]:
         with pytest.raises(SourceError, match="its subtitles"):
             load_match(replace(source, subtitles=other.subtitles))
+
+
+def misheard(line, chance):
+    """Drops a letter from some of the longer names, as a captioner might."""
+
+    def spoil(name):
+        place = chance.randrange(1, len(name[0]))
+        return name[0][:place] + name[0][place + 1 :] if chance.random() < 0.5 else name[0]
+
+    return line._replace(text=re.sub(r"\b[A-Z]\w{5,}", spoil, line.text))
+
+
+def test_each_game_of_a_real_broadcast_is_aligned_to_its_own_stretch(real_data, tmp_path):
+    """Two matches on one clock, with talk before each, breaks at half time, and a pause."""
+    with open(real_data / "football/lags.csv") as file:
+        lags = {(r["match_id"], int(r["half"])): int(r["peak_lag_s"]) for r in csv.DictReader(file)}
+    sources = discover(real_data / "football").sources
+    halves, talk = sources[:4], read_lines(Location(sources[-1].subtitles))
+    pause_at, pause, chance = 1500, 400, random.Random(0)
+    broadcast, starts, now = [], [], 0
+    for number, (half, gap) in enumerate(zip(halves, (600, 900, 1300, 840), strict=True)):
+        broadcast += [Line(now + a, now + b, text) for a, b, text in talk if b < gap - 30]
+        starts.append(now := now + gap)
+        for start, end, text in read_lines(Location(half.subtitles)):
+            shift = now + pause * (number == 2 and start >= pause_at)
+            broadcast.append(misheard(Line(start + shift, end + shift, text), chance))
+        now = broadcast[-1].end
+    subtitles = tmp_path / "broadcast.srt"
+    subtitles.write_text(to_srt([Comment(*line) for line in broadcast]))
+
+    for number, (half, start) in enumerate(zip(halves, starts, strict=True)):
+        alone = load_match(replace(half, subtitles=str(subtitles)))[0]
+        whole = load_match(replace(half, subtitles=str(subtitles), period=None))[0]
+        kick_off = [0, *whole.restarts][half.period - 1]
+        for clock in (5, 600, 1400, 1600, 2600):
+            lag = lags[half.name.split("/")[0], half.period]
+            true = start + clock + lag + pause * (number == 2 and clock >= pause_at)
+            assert alone.timing.recorded(clock) == pytest.approx(true, abs=5), (number, clock)
+            assert whole.timing.recorded(kick_off + clock) == pytest.approx(true, abs=5)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 99), st.integers(0, 5000), st.integers(30, 900))
+def test_any_offset_and_pause_are_found(seed, offset, pause):
+    chance = random.Random(seed)
+    happened = {name: sorted(chance.uniform(0, 1800) for _ in range(20)) for name in "abcdefghij"}
+    spoken = {
+        name: [t + offset + pause * (t > 900) + chance.uniform(-1, 1) for t in times]
+        for name, times in happened.items()
+    }
+    found = align(spoken, happened)
+    timing = Timing(found.offset, found.pieces)
+    assert found.is_clear and timing.recorded(500) == pytest.approx(500 + offset, abs=2)
+    assert timing.recorded(1300) == pytest.approx(1300 + offset + pause, abs=2)

@@ -8,6 +8,7 @@ from lpc.errors import UsageError
 from lpc.records import Source
 from lpc.sources.planning import plan_ingest as plan_with_spaces
 from lpc.sources.reader import Outcome
+from lpc.sources.regrouping import regrouped
 from lpc.sources.splits import assign_splits
 from tests.support import SPACES
 
@@ -36,7 +37,7 @@ def test_splits_stay_put_as_videos_are_added_one_by_one(groups):
         plan = plan_ingest([video(name) for name in groups[:count]], held)
         assert plan.finished == held
         held = held + [plan.row(source, Outcome(pairs=1)) for source in plan.todo]
-        assert not plan.rebalanced(held)
+        assert not regrouped(held, plan.fixed)
     assert {"train", "test"} <= {row.split for row in held}
 
 
@@ -45,7 +46,7 @@ def test_a_failed_video_does_not_take_the_only_test_place(groups):
     plan = plan_ingest([video(name) for name in [*groups, "one more"]], [])
     doomed = next(source for source in plan.todo if plan.splits[source.name] == "test")
     rows = [plan.row(s, Outcome(failed=s is doomed, pairs=int(s is not doomed))) for s in plan.todo]
-    final = {row.source_id: row for row in [*rows, *plan.rebalanced(rows)]}
+    final = {row.source_id: row for row in [*rows, *regrouped(rows, plan.fixed)]}
     assert {"train", "test"} <= {row.split for row in final.values() if row.status == "ok"}
 
 

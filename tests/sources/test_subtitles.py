@@ -79,7 +79,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
         (b"hello", "no timed text"),
         (SRT.encode("cp1252"), "line 3 is not UTF-8"),
         (SRT.replace("00:00:07,500", "soon").encode(), "line 6: cannot read the times"),
-        (SRT.replace("00:00:07,500", "00:00:04,000").encode(), "line 6: the cue ends before"),
+        (SRT.replace("00:00:07,500", "00:00:01,000").encode(), "line 6: the cue ends before"),
         (SRT.replace("00:00:05,000 --> 00:00:07,500\n", "").encode(), "line 5: cue 2 has no times"),
     ],
 )

@@ -1,10 +1,15 @@
-"""The distinct lines of a set of sources, with their vectors: all that a frame model can say."""
+"""Distinct lines with their vectors and their games: all that a frame model can say."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
+import torch
+from numpy.typing import NDArray
 
+from lpc.analysis.sayable import is_sayable, spelling
 from lpc.records import SourceRow
 from lpc.storage import tables
 from lpc.storage.dataset import Dataset
@@ -12,33 +17,120 @@ from lpc.storage.location import Location
 from lpc.storage.tables import Vectors
 
 FILE = "lines.parquet"
+# Scores are computed a block at a time, so that memory does not grow with queries times lines.
+QUERIES_AT_ONCE, LINES_AT_ONCE = 512, 32_768
+
+Found = Iterable[tuple[str, list[str], Vectors]]  # a game, and some of its lines
 
 
 @dataclass(frozen=True)
 class Bank:
     texts: list[str]
-    vectors: Vectors  # (lines, dimensions), of unit length
+    vectors: Vectors  # (lines, dimensions)
+    games: dict[str, slice]  # where each one's lines are. Lines with no label are under "".
 
     @classmethod
-    def collect(
-        cls, dataset: Dataset, sources: list[SourceRow], limit: int | None = None
+    def of(cls, found: Found, key: Callable[[str], str] = str) -> "Bank":
+        """Keeps the first of a game's lines that have the same `key`."""
+        seen: set[tuple[str, str]] = set()
+        parts: dict[str, list[tuple[list[str], Vectors]]] = {}
+        for game, texts, vectors in found:
+            is_new = []
+            for text in texts:
+                is_new.append((own := (game, key(text))) not in seen)
+                seen.add(own)
+            if any(is_new):
+                parts.setdefault(game, []).append((list(compress(texts, is_new)), vectors[is_new]))
+        texts, games = [], {}
+        for game, own_parts in parts.items():
+            first = len(texts)
+            texts += (text for own, _ in own_parts for text in own)
+            games[game] = slice(first, len(texts))
+        blocks = [vectors for own in parts.values() for _, vectors in own]
+        return cls(texts, np.concatenate(blocks) if blocks else np.zeros((0, 0), np.float32), games)
+
+    @classmethod
+    def spoken(
+        cls, dataset: Dataset, sources: list[SourceRow], column: str, limit: int | None = None
     ) -> "Bank":
         """The lines spoken over some frame. Past `limit`, an even sample from each source."""
         share = min(1.0, (limit or np.inf) / sum(min(s.lines, s.pairs) for s in sources))
-        random = np.random.default_rng(0)
-        distinct: dict[str, Vectors] = {}
-        for source in sources:
-            spoken = dataset.read("frames", source.source_id, ["line"])["line"].drop_null().unique()
-            lines = dataset.read("lines", source.source_id, ["text", "embedding"]).take(spoken)
-            lines = lines.filter(random.random(len(lines)) < share)
-            distinct.update(zip(lines["text"].to_pylist(), tables.embeddings(lines), strict=True))
-        return cls(list(distinct), np.stack(list(distinct.values())))
+
+        def spoken(source: SourceRow, lines: pa.Table) -> pa.Table:
+            frames = dataset.read("frames", source.source_id, ["line"])
+            return lines.take(frames["line"].drop_null().unique())
+
+        return cls.of(_found(dataset, sources, column, spoken, share))
+
+    @classmethod
+    def sayable(
+        cls, dataset: Dataset, sources: list[SourceRow], column: str, limit: int | None = None
+    ) -> "Bank":
+        """The lines that can stand alone, whether or not they have frames."""
+        share = min(1.0, (limit or np.inf) / sum(source.lines for source in sources))
+
+        def sayable(_: SourceRow, lines: pa.Table) -> pa.Table:
+            return lines.filter(list(map(is_sayable, lines["text"].to_pylist())))
+
+        return cls.of(_found(dataset, sources, column, sayable, share), spelling)
+
+    def only(self, game: str) -> "Bank":
+        """A game's lines. One that has none of its own takes those with no label, or else all."""
+        own = self.games.get(game) or self.games.get("") or slice(0, len(self.texts))
+        return Bank(self.texts[own], self.vectors[own], {game: slice(0, own.stop - own.start)})
+
+    def mapped(self, change: Callable[[Vectors, str], Vectors]) -> "Bank":
+        vectors = np.empty_like(self.vectors)
+        for game, block in self._blocks():
+            vectors[block] = change(self.vectors[block], game)
+        return replace(self, vectors=vectors)
+
+    def _blocks(self) -> Iterator[tuple[str, slice]]:
+        for game, own in self.games.items():
+            for first in range(own.start, own.stop, LINES_AT_ONCE):
+                yield game, slice(first, min(first + LINES_AT_ONCE, own.stop))
+
+    def best(self, queries: Vectors, count: int) -> NDArray[np.int64]:
+        """For each query, the places of the lines with the highest dot product, best first."""
+        found = []
+        for block in torch.from_numpy(queries).split(QUERIES_AT_ONCE):
+            scores, places = [], []
+            for number, lines in enumerate(torch.from_numpy(self.vectors).split(LINES_AT_ONCE)):
+                top = (block @ lines.T).topk(min(count, len(lines)), sorted=False)
+                scores.append(top.values)
+                places.append(top.indices + number * LINES_AT_ONCE)
+            order = torch.cat(scores, 1).topk(min(count, len(self.texts))).indices
+            found.append(torch.cat(places, 1).gather(1, order))
+        return np.asarray(torch.cat(found))
 
     def save(self, folder: Location) -> None:
-        rows = tables.with_embeddings(pa.table({"text": self.texts}), self.vectors)
-        tables.write_parquet(folder / FILE, rows.schema, [rows])
+        def groups() -> Iterator[pa.Table]:
+            for game, block in self._blocks():
+                texts = self.texts[block]
+                rows = pa.table({"game": pa.repeat(game, len(texts)), "text": texts})
+                yield tables.with_embeddings(rows, self.vectors[block])
+
+        tables.write_parquet(folder / FILE, next(groups()).schema, groups())
 
     @classmethod
     def load(cls, folder: Location) -> "Bank":
-        rows = tables.read_parquet(folder / FILE)
-        return cls(rows["text"].to_pylist(), tables.embeddings(rows))
+        labels = tables.read_parquet(folder / FILE, ["game", "text"])
+        vectors = tables.all_embeddings([folder / FILE], len(labels))
+        games, first = {}, 0
+        for own in labels["game"].value_counts().to_pylist():  # in order of first appearance
+            games[own["values"]] = slice(first, first := first + own["counts"])
+        return cls(labels["text"].to_pylist(), vectors, games)
+
+
+def _found(
+    dataset: Dataset,
+    sources: list[SourceRow],
+    column: str,
+    choose: Callable[[SourceRow, pa.Table], pa.Table],
+    share: float,
+) -> Found:
+    random = np.random.default_rng(0)
+    for source in filter(lambda source: source.lines, sources):
+        lines = choose(source, dataset.read("lines", source.source_id, ["text", column]))
+        if len(lines := lines.filter(random.random(len(lines)) < share).drop_null()):
+            yield source.game or "", lines["text"].to_pylist(), tables.embeddings(lines, column)

@@ -1,7 +1,10 @@
-"""A frame model predicts the vector of the line being spoken, and says the nearest known line."""
+"""A frame model turns each frame into a query, and says the known line that answers it best."""
 
+import tempfile
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar, Self
 
@@ -9,11 +12,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lpc.analysis.retrieval import unit
+from lpc.encoders.image import ImageEncoder
 from lpc.encoders.pixels import to_pixels
+from lpc.errors import LpcError, SourceError, unknown
 from lpc.hardware import autocast
 from lpc.models.base import Commentator, Spec
-from lpc.models.frames import scoring, speaking
+from lpc.models.frames import scoring
 from lpc.models.frames.bank import Bank
+from lpc.models.frames.speaking import View, Wording, speak
 from lpc.models.network import Example, Network
 from lpc.progress import Update
 from lpc.records import Commentary, Evaluation, Source, SourceRow
@@ -25,52 +32,112 @@ from lpc.storage.location import Location
 from lpc.storage.run import Run
 from lpc.storage.tables import Vectors, embeddings
 
+# Below this cosine, two sentence vectors are about different things.
+LEAST_COSINE = 0.3
+VOTING_FRAMES = 32
+
 
 class FrameCommentator(Commentator):
     learns = True
     kinds = ("video", "frames", "images")
     needs = "frames with a line of commentary (videos with subtitles, or captioned images)"
     encoder_roles: ClassVar[tuple[str, ...]] = ("text",)
+    column: ClassVar[str] = "embedding"  # the vectors of lines that it works with
     bank: Bank
 
     @abstractmethod
     def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
         """`images` are the frames' embeddings, if they are at hand and the model uses them."""
 
+    @cached_property
+    def encoder(self) -> ImageEncoder:
+        return ImageEncoder(self.spec["encoder"], self.spec["precision"], torch.get_num_threads())
+
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
-        lines = dataset.read("lines", train[0].source_id, ["embedding"])
-        sampling = {key: dataset.settings[key] for key in ("fps", "sampling", "frame_size")}
-        encoder = {"encoder": dataset.encoders["image"], "precision": dataset.settings["precision"]}
-        return {"dimensions": embeddings(lines).shape[1], "sampling": sampling, **encoder}
+        own = (dataset.read("lines", row.source_id, [cls.column]) for row in train if row.lines)
+        lines = next(filter(len, (rows.drop_null() for rows in own)), None)
+        if lines is None:
+            raise LpcError("none of the dataset's lines is whole enough to be said again")
+        return {
+            "dimensions": embeddings(lines, cls.column).shape[1],
+            "sampling": {key: dataset.settings[key] for key in ("fps", "sampling", "frame_size")},
+            "encoder": dataset.encoders["image"],
+            "precision": dataset.settings["precision"],
+        }
 
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
-        pool = Bank.collect(dataset, sources, scoring.MAX_POOL)
-        batches = (
-            pairs
-            for source in sources
-            for pairs in _pairs(dataset, source, range(source.pairs), "image" in self.encoder_roles)
-        )
+        pool = Bank.spoken(dataset, sources, self.column, scoring.MAX_POOL)
+        guessed = (own for source in sources for own in self.guesses(dataset, source))
         total = sum(source.pairs for source in sources)
-        return scoring.evaluate(self.predict, batches, total, self.bank, pool, update)
+        return scoring.evaluate(guessed, total, self.bank, pool, update, self.keys)
+
+    def guesses(self, dataset: Dataset, source: SourceRow) -> Iterator[scoring.Guessed]:
+        for own in self.pairs(dataset, source, range(source.pairs)):
+            yield own, {"model": self.predict(own.jpegs, own.images)}
+
+    def keys(self, lines: Vectors, game: str) -> Vectors:
+        """What a query is multiplied with, for some lines."""
+        return lines
+
+    def pairs(
+        self, dataset: Dataset, source: SourceRow, places: Sequence[int], column: str = ""
+    ) -> Iterator[scoring.Pairs]:
+        column = column or self.column
+        vectors = embeddings(dataset.read("lines", source.source_id, [column]), column)
+        columns, more = (
+            ["time", "image", "text", "line"],
+            ["embedding"] * ("image" in self.encoder_roles),
+        )
+        for frames in dataset.pairs(source.source_id, columns + more, places):
+            times, jpegs, texts, lines = frames.select(columns).to_pydict().values()
+            images = embeddings(frames) if more else None
+            yield scoring.Pairs(source, times, jpegs, texts, lines, vectors[lines], images)
 
     def commentate(self, source: Source, settings: CommentateSettings) -> Commentary:
         sampling = SamplingSettings(**self.spec["sampling"], decoder=settings.decoder)
         recording = Recording(source, sampling, torch.get_num_threads())
-        frames = recording.frames()
-        times: list[float] = []
-        predictions = []
-        while chunk := list(islice(frames, FRAMES_PER_PART)):
-            times += [frame.time for frame in chunk]
-            predictions.append(self.predict([frame.image for frame in chunk]))
-        comments = speaking.choose_lines(
-            times, np.concatenate(predictions), self.bank, recording.duration, settings
+        frames, times, predictions, ends = recording.frames(), [], [], [0]
+        with tempfile.TemporaryFile() as reel:  # a long video's frames would not fit in memory
+
+            def jpeg_at(place: int) -> bytes:
+                reel.seek(ends[place])
+                return reel.read(ends[place + 1] - ends[place])
+
+            while chunk := list(islice(frames, FRAMES_PER_PART)):
+                predictions.append(self.predict([frame.image for frame in chunk]))
+                for time, jpeg in chunk:
+                    times.append(time)
+                    ends.append(ends[-1] + reel.write(jpeg))
+            predicted = unit(np.concatenate(predictions))
+            game = self._game(settings.game or source.game, predicted)
+            view = self.view(times, recording.duration, predicted, game)
+            return Commentary(speak(view, settings, self.wording(jpeg_at, game)), recording.damage)
+
+    def view(self, times: list[float], end: float, predicted: Vectors, game: str) -> View:
+        return View(times, end, predicted, self.bank.only(game), LEAST_COSINE)
+
+    def wording(self, jpeg_at: Callable[[int], bytes], game: str) -> Wording | None:
+        """How it turns the lines that fit into its own, if it does."""
+        return None
+
+    def _game(self, named: str | None, predicted: Vectors) -> str:
+        """Unless it is named, the game whose lines most of the frames are nearest to."""
+        games = self.bank.games
+        if named and named not in games and "" not in games:
+            raise SourceError(str(unknown("game", named, games)))
+        if named or len(games) == 1:
+            return named or next(iter(games))
+        voters = predicted[:: len(predicted) // VOTING_FRAMES + 1]
+        best = self.bank.best(voters, 3).ravel()
+        votes = Counter(
+            {g: ((own.start <= best) & (best < own.stop)).sum() for g, own in games.items()}
         )
-        return Commentary(comments, recording.damage)
+        return votes.most_common(1)[0][0]
 
     @classmethod
     def save_assets(cls, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
-        Bank.collect(dataset, train).save(folder)
+        Bank.spoken(dataset, train, cls.column).save(folder)
 
     def restored(self, run: Run) -> Self:
         if not run.is_member:  # a member uses the bank of the whole
@@ -88,7 +155,7 @@ class FrameModel(FrameCommentator, Network):
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
         return [
             (to_pixels(jpeg, self.settings.input_size), target)
-            for pairs in _pairs(dataset, source, places)
+            for pairs in self.pairs(dataset, source, places)
             for jpeg, target in zip(pairs.jpegs, pairs.targets, strict=True)
         ]
 
@@ -96,14 +163,3 @@ class FrameModel(FrameCommentator, Network):
         pixels = np.stack([to_pixels(jpeg, self.settings.input_size) for jpeg in jpegs])
         with torch.inference_mode(), autocast(self.device, self.settings.mixed_precision):
             return np.asarray(self.embed(torch.from_numpy(pixels).to(self.device)).float().cpu())
-
-
-def _pairs(
-    dataset: Dataset, source: SourceRow, places: Sequence[int], with_images: bool = False
-) -> Iterator[scoring.Pairs]:
-    vectors = embeddings(dataset.read("lines", source.source_id, ["embedding"]))
-    columns = ["time", "image", "text", "line"]
-    for frames in dataset.pairs(source.source_id, columns + ["embedding"] * with_images, places):
-        times, jpegs, texts, lines = frames.select(columns).to_pydict().values()
-        images = embeddings(frames) if with_images else None
-        yield scoring.Pairs(source, times, jpegs, texts, lines, vectors[lines], images)

@@ -1,13 +1,10 @@
 """`frame-cnn-clustered`: the first paper's baseline, with one CNN for each cluster of moments."""
 
-from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
-import torch
 
 from lpc.clustering.router import Router
-from lpc.encoders.image import ImageEncoder
 from lpc.models.base import load_model
 from lpc.models.frames.base import FrameCommentator, FrameModel
 from lpc.models.frames.cnn import FrameCnnSettings
@@ -38,10 +35,6 @@ class FrameCnnClustered(FrameCommentator):
         for member in self.members:
             member.bank = self.bank
         return self
-
-    @cached_property
-    def encoder(self) -> ImageEncoder:
-        return ImageEncoder(self.spec["encoder"], self.spec["precision"], torch.get_num_threads())
 
     def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
         clusters = self.router.route(self.encoder(jpegs) if images is None else images)

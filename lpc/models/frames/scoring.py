@@ -1,13 +1,14 @@
-"""Evaluates a frame model beside two baselines that never look at the frame."""
+"""Evaluates a frame model beside baselines, two of which never look at the frame."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lpc.analysis.bootstrap import cluster_totals, estimates, means, resampling_units
-from lpc.analysis.retrieval import METRICS, nearest, retrieval_scores, unit
+from lpc.analysis.retrieval import METRICS, retrieval_scores, unit
 from lpc.models.frames.bank import Bank
 from lpc.progress import Update
 from lpc.records import Evaluation, SourceRow
@@ -15,7 +16,7 @@ from lpc.storage.tables import Vectors
 
 # Ranking costs frames x pool, so the pool is capped to keep the cost linear.
 MAX_POOL = 10_000
-RANDOM_DRAWS = 10
+DRAWS = 10
 EXAMPLES, NEAREST_LINES = 24, 5
 
 
@@ -29,56 +30,66 @@ class Pairs(NamedTuple):
     lines: list[int]
     targets: Vectors
     images: Vectors | None
+    written: list[str] | None = None  # by a model that makes its own lines
+
+
+Guessed = tuple[Pairs, dict[str, Vectors]]  # the model's queries, and any of its own baselines'
 
 
 def evaluate(
-    predict: Callable[[list[bytes], Vectors | None], Vectors],
-    batches: Iterable[Pairs],
+    batches: Iterable[Guessed],
     total: int,
     bank: Bank,
     pool: Bank,
     update: Update,
+    keys: Callable[[Vectors, str], Vectors] = lambda lines, _: lines,
 ) -> Evaluation:
+    """A line is ranked among those of its own game. The model's queries are for `keys`."""
     random = np.random.default_rng(0)
-    places = {text: place for place, text in enumerate(pool.texts)}
-    mean_line = bank.vectors.mean(0, keepdims=True)
     shown = set(np.linspace(0, total - 1, EXAMPLES).round().astype(int).tolist())
     scores = defaultdict(list)
     groups: list[str] = []
     lines: dict[tuple[str, int], int] = {}
     parts: list[int] = []
     examples = []
-    for pairs in batches:
-        size = len(pairs.texts)
-        predicted = predict(pairs.jpegs, pairs.images)
+
+    @cache
+    def of_game(game: str) -> tuple[Bank, Bank, Vectors, Bank, Vectors, dict[str, int]]:
+        known, ranked = bank.only(game), pool.only(game)
+        places = {text: place for place, text in enumerate(ranked.texts)}
+        mean = known.vectors.mean(0, keepdims=True)
+        return known, known.mapped(keys), mean, ranked, keys(ranked.vectors, game), places
+
+    for pairs, guessed in batches:
+        size, game = len(pairs.texts), pairs.source.game or ""
+        known, keyed, mean_line, ranked, ranked_keys, places = of_game(game)
         own = np.array([places.get(text, -1) for text in pairs.texts])
-        guesses: dict[str, Iterable[Vectors]] = {
-            "model": [predicted],
-            "random_line": bank.vectors[
-                random.integers(len(bank.texts), size=(RANDOM_DRAWS, size))
-            ],
+        predicted = guessed.pop("model")
+        scores["model"].append(
+            retrieval_scores(predicted, keys(pairs.targets, game), ranked_keys, own)
+        )
+        baselines: dict[str, Iterable[Vectors]] = {
+            **{name: [vectors] for name, vectors in guessed.items()},
+            "random_line": known.vectors[random.integers(len(known.texts), size=(DRAWS, size))],
             "mean_line": [mean_line.repeat(size, 0)],
         }
-        for name, draws in guesses.items():
-            each = [retrieval_scores(draw, pairs.targets, pool.vectors, own) for draw in draws]
+        for name, draws in baselines.items():
+            each = [retrieval_scores(draw, pairs.targets, ranked.vectors, own) for draw in draws]
             scores[name].append(np.mean(each, axis=0))
-        examples += [
-            _example(pairs, row, predicted[row], bank)
-            for row in range(size)
-            if len(parts) + row in shown
-        ]
+        rows = (row for row in range(size) if len(parts) + row in shown)
+        examples += [_example(pairs, row, predicted[row], keyed) for row in rows]
         groups += [pairs.source.group] * size
         parts += [lines.setdefault((pairs.source.source_id, n), len(lines)) for n in pairs.lines]
         update(len(parts) / total, f"{len(parts):,} frames")
 
     units, method = resampling_units(groups, parts, "videos", "lines")
-    rows = {
+    table = {
         name: estimates(cluster_totals(np.concatenate(values), units), METRICS, means)
         for name, values in scores.items()
     }
     return Evaluation(
-        model=rows.pop("model"),
-        baselines=rows,
+        model=table.pop("model"),
+        baselines=table,
         counts={"videos": len(set(groups)), "frames": total, "lines_ranked": len(pool.texts)},
         method=method,
         template="frames.html",
@@ -87,11 +98,12 @@ def evaluate(
 
 
 def _example(pairs: Pairs, row: int, predicted: Vectors, bank: Bank) -> dict[str, Any]:
-    similarity = bank.vectors @ unit(predicted)
+    (best,) = bank.best(predicted[None], NEAREST_LINES)
     return {
         "source": pairs.source.name,
         "time": pairs.times[row],
         "jpeg": pairs.jpegs[row],
         "spoken": pairs.texts[row],
-        "nearest": [(bank.texts[i], similarity[i]) for i in nearest(similarity, NEAREST_LINES)],
+        "nearest": [(bank.texts[i], unit(bank.vectors[i]) @ unit(predicted)) for i in best],
+        "written": pairs.written and pairs.written[row],
     }

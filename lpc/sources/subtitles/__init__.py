@@ -1,6 +1,7 @@
 """Subtitle files to lines of commentary: cues, then timed words, then lines."""
 
 import re
+import warnings
 from collections.abc import Callable
 
 from lpc.errors import SourceError
@@ -56,8 +57,9 @@ def _parse_ass(text: str) -> list[Cue]:
     from pysubs2 import Pysubs2Error, SSAFile
 
     try:
-        events = SSAFile.from_string("\n".join(text.splitlines()), "ass").get_text_events()
-    except (Pysubs2Error, ValueError, LookupError) as error:
+        with warnings.catch_warnings(action="error"):  # it warns of what it cannot read
+            events = SSAFile.from_string("\n".join(text.splitlines()), "ass").get_text_events()
+    except (Pysubs2Error, ValueError, LookupError, Warning) as error:
         raise SourceError(f"it is not valid ASS ({error})") from error
     # A line is often drawn twice, on two layers, for an outline.
     spoken = dict.fromkeys((event.start, event.end, event.plaintext) for event in events)

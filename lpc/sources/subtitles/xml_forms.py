@@ -13,7 +13,7 @@ from lpc.limits import NESTING
 from lpc.sources.subtitles.cues import Cue, with_word_times
 from lpc.storage.text import parse_seconds
 
-OPENING = re.compile(r"\s*(?:<[?!][^>]*>\s*){0,20}<(?:\w+:)?(?:tt|transcript|timedtext)[\s>]")
+OPENING = re.compile(r"\s*(?:<[?!][^>]*>[\]>\s]*){0,20}<(?:\w+:)?(?:tt|transcript|timedtext)[\s>]")
 
 Words = Iterator[tuple[float, str]]
 

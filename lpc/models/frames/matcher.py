@@ -1,0 +1,242 @@
+"""`frame-matcher`: a pretrained image-text model finds the line that fits a frame.
+
+Taken as it is, such a model gives the same few lines to every frame. So a line's score is how
+unusually well it fits this frame, among frames of its game: a z-score. An adapter, which starts
+as no change at all, adds what the neighbouring frames and the previous line say.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from lpc.analysis.retrieval import unit
+from lpc.encoders.hub import reads_text
+from lpc.encoders.pixels import probe_frames
+from lpc.errors import LpcError
+from lpc.models.base import Spec
+from lpc.models.frames import scoring
+from lpc.models.frames.bank import Bank
+from lpc.models.frames.base import FrameCommentator
+from lpc.models.frames.speaking import View
+from lpc.models.network import Example, Network
+from lpc.records import SourceRow
+from lpc.settings import TrainSettings, Values
+from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location
+from lpc.storage.tables import Vectors, embeddings
+
+ENCODER = "google/siglip-base-patch16-224"
+# Of each game, for the mean and the spread of a line's scores.
+REFERENCE_FRAMES, REFERENCE_SOURCES = 8192, 256
+# With few frames the spread is doubtful, so it is drawn towards one that is equal for all lines.
+PRIOR_FRAMES = 200
+LEAST_Z = 3.0
+# The previous line is withheld from this share of examples, since in use it is the model's own.
+FORGOTTEN_SHARE = 0.5
+
+
+class MatcherSettings(TrainSettings):
+    presets: ClassVar[dict[str, Values]] = {"tiny": {"epochs": 3, "adapter_size": 8}}
+    space: ClassVar[Values] = {
+        "adapter_size": [16, 64, 256],
+        "neighbours": [1, 2, 4],
+        "dropout": [0, 0.1, 0.3],
+        "learning_rate": {"low": 1e-4, "high": 1e-2, "log": True},
+        "weight_decay": [0, 0.1, 1],
+    }
+    changes_loss: ClassVar[set[str]] = {"batch_size"}
+
+    batch_size: int = Field(128, ge=2)
+    weight_decay: float = Field(0.1, ge=0)
+    mixed_precision: bool = False
+    adapter_size: PositiveInt = 64
+    """The width of the adapter's one hidden layer."""
+    neighbours: PositiveInt = 2
+    """Frames on each side that the adapter sees."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+
+
+class FrameMatcher(FrameCommentator, Network):
+    Settings = MatcherSettings
+    encoder_roles = ("image",)
+    column = "visual_embedding"
+    ingest_with: ClassVar[Values] = {"image_encoder": ENCODER}
+    needs_validation = True
+    means: Tensor
+    spreads: Tensor
+    is_adapted: Tensor
+
+    def __init__(self, settings: MatcherSettings, spec: Spec) -> None:
+        super().__init__(settings, spec)
+        size, rows = spec["dimensions"], len(spec["games"]) + 1  # the last is for any other game
+        self.register_buffer("means", torch.zeros(rows, size))
+        self.register_buffer("spreads", torch.zeros(rows, size, size))
+        self.register_buffer("is_adapted", torch.tensor(False))
+        last = nn.Linear(settings.adapter_size, size, bias=False)
+        nn.init.zeros_(last.weight)
+        first = nn.Linear(3 * size, settings.adapter_size)
+        self.adapter = nn.Sequential(nn.Dropout(settings.dropout), first, nn.GELU(), last)
+        self.shares = nn.Parameter(torch.zeros(2))  # of the neighbours and the previous line
+
+    @classmethod
+    def obstacle(cls, dataset: Dataset) -> str | None:
+        if reads_text(dataset.encoders["image"]):
+            return None
+        return (
+            "it needs an image-text encoder, and the dataset's is "
+            f"{dataset.settings['image_encoder']}. "
+            f"Repeat `lpc ingest` with --image-encoder {ENCODER}, which decodes no video again"
+        )
+
+    @classmethod
+    def training_sources(cls, dataset: Dataset) -> tuple[list[SourceRow], list[SourceRow]]:
+        """Also frames with no lines, to compare scores over, and lines with no frames, to say."""
+        rows = [row for row in dataset.finished() if row.kind != "events"]
+        held_out = {row.group for row in rows if row.split != "train" and row.frames}
+        train = [row for row in rows if row.group not in held_out]
+        validation = [row for row in rows if row.split == "validation" and row.pairs]
+        return train if any(row.lines for row in train) else [], validation
+
+    @classmethod
+    def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
+        games = sorted({row.game or "" for row in train if row.frames})
+        return super().make_spec(settings, dataset, train) | {"games": games}
+
+    def prepare(self, dataset: Dataset, train: list[SourceRow]) -> None:
+        filmed = [row for row in train if row.frames]
+        of_games = [[r for r in filmed if (r.game or "") == game] for game in self.spec["games"]]
+        for place, sources in enumerate([*of_games, filmed]):
+            frames = _sample(dataset, sources) if sources else self._bundled_frames()
+            centred = frames - frames.mean(0)
+            even = np.eye(frames.shape[1]) * (centred.var() + 1e-12)
+            spread = (centred.T @ centred + PRIOR_FRAMES * even) / (len(frames) + PRIOR_FRAMES)
+            self.means[place], self.spreads[place] = map(torch.tensor, (frames.mean(0), spread))
+
+    def _bundled_frames(self) -> Vectors:
+        return unit(self.encoder.of_pixels(probe_frames(self.encoder.side)))
+
+    def _place(self, game: str) -> int:
+        return int(self.spec["games"].index(game)) if game in self.spec["games"] else -1
+
+    def keys(self, lines: Vectors, game: str) -> Vectors:
+        spread = self.spreads[self._place(game)].numpy(force=True)
+        return np.asarray(lines / np.sqrt((lines @ spread * lines).sum(1, keepdims=True)))
+
+    def _context(self, frames: Vectors, game: str) -> tuple[Vectors, Vectors]:
+        """All of a source's frames less their game's mean, and the mean of each one's neighbours."""
+        centred = unit(frames) - self.means[self._place(game)].numpy(force=True)
+        reach = self.settings.neighbours
+        padded = np.pad(centred, ((reach, reach), (0, 0)))
+        around = sum(padded[shift : shift + len(frames)] for shift in range(2 * reach + 1))
+        return centred, (around - centred) / (2 * reach)
+
+    def _queries(self, frames: Tensor, around: Tensor, previous: Tensor) -> Tensor:
+        # Unit vectors have small parts, and the layers' initial weights expect parts of about 1.
+        scale = frames.shape[1] ** 0.5
+        change = self.adapter(torch.cat([frames, around, previous], 1) * scale) / scale
+        return frames + change + self.shares[0] * around + self.shares[1] * previous
+
+    @torch.no_grad()
+    def _adapted(
+        self, frames: Vectors, around: Vectors, previous: Vectors | None = None
+    ) -> Vectors:
+        if not self.is_adapted:
+            return frames
+        said = np.broadcast_to(0 if previous is None else unit(previous), frames.shape)
+        given = (
+            torch.tensor(own, dtype=torch.float32).to(self.device) for own in (frames, around, said)
+        )
+        return self._queries(*given).numpy(force=True)
+
+    def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
+        frames = dataset.read("frames", source.source_id, ["line", "embedding"])
+        lines = embeddings(dataset.read("lines", source.source_id, [self.column]), self.column)
+        rows = np.flatnonzero(frames["line"].is_valid())[places]
+        spoken, game = frames["line"].take(rows).to_numpy(), source.game or ""
+        centred, around = self._context(embeddings(frames), game)
+        previous = lines[spoken - 1] * (spoken > 0)[:, None]
+        targets = self.keys(lines[spoken], game)
+        return list(zip(centred[rows], around[rows], previous, targets, strict=True))
+
+    def forward(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
+        frames, around, previous, targets = batch
+        if self.training:
+            previous = previous * (torch.rand_like(previous[:, :1]) > FORGOTTEN_SHARE)
+        scores = self._queries(frames, around, previous) @ targets.T
+        own = torch.arange(len(scores), device=self.device)
+        # Frames that share a line are not each other's rivals.
+        _, line = targets[:, :8].unique(dim=0, return_inverse=True)
+        scores = scores.masked_fill((line[:, None] == line) & (own[:, None] != own), -torch.inf)
+        return cross_entropy(scores.float(), own, reduction="sum"), scores.new_tensor(len(own))
+
+    def conclude(
+        self, dataset: Dataset, train: list[SourceRow], validation: list[SourceRow]
+    ) -> str:
+        """Keeps the adapter only if it helps on validation, when it is used as it will be."""
+        self.bank = self._bank(dataset, train, scoring.MAX_POOL)
+        self.eval()
+        ranks = []
+        for is_adapted in (False, True):
+            self.is_adapted.fill_(is_adapted)
+            scored = FrameMatcher.evaluate(self, dataset, validation, lambda *_: None)
+            ranks.append(scored.model["percentile_rank"].value)
+        self.is_adapted.fill_(ranks[1] < ranks[0])
+        return (
+            f"The adapter is {'kept' if self.is_adapted else 'left out'}: the validation "
+            "percentile "
+            f"rank is {ranks[1]:.3f} with it and {ranks[0]:.3f} without."
+        )
+
+    @classmethod
+    def _bank(cls, dataset: Dataset, train: list[SourceRow], limit: int | None = None) -> Bank:
+        bank = Bank.sayable(dataset, train, cls.column, limit)
+        if not bank.texts:
+            raise LpcError("none of the training lines is whole enough to be said again")
+        return bank
+
+    @classmethod
+    def save_assets(cls, folder: Location, dataset: Dataset, train: list[SourceRow]) -> None:
+        cls._bank(dataset, train).save(folder)
+
+    def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
+        return self.encoder(jpegs) if images is None else images
+
+    @cached_property
+    def keyed(self) -> dict[str, Bank]:
+        return {}
+
+    def view(self, times: list[float], end: float, predicted: Vectors, game: str) -> View:
+        if game not in self.keyed:
+            self.keyed[game] = self.bank.only(game).mapped(self.keys)
+        frames, around = self._context(predicted, game)
+
+        def after(own: slice, line: Vectors) -> Vectors:
+            return self._adapted(frames[own], around[own], line)
+
+        return View(times, end, self._adapted(frames, around), self.keyed[game], LEAST_Z, after)
+
+    def guesses(self, dataset: Dataset, source: SourceRow) -> Iterator[scoring.Guessed]:
+        frames = dataset.read("frames", source.source_id, ["time", "line", "embedding"])
+        view = self.view(frames["time"].to_pylist(), 0, embeddings(frames), source.game or "")
+        queries = view.queries
+        if self.is_adapted and view.after:
+            # The previous line is its own choice for an earlier frame, never the true one.
+            earlier = np.maximum(0, np.arange(len(queries)) - self.settings.neighbours - 1)
+            said = view.bank.vectors[view.bank.best(queries, 1)[earlier, 0]]
+            queries = view.after(slice(None), said)
+        for own in self.pairs(dataset, source, range(source.pairs)):
+            rows = np.searchsorted(view.times, own.times)
+            yield own, {"model": queries[rows], "untrained": self.predict([], own.images)}
+
+
+def _sample(dataset: Dataset, sources: list[SourceRow]) -> Vectors:
+    chosen = sources[:: len(sources) // REFERENCE_SOURCES + 1]
+    step = sum(source.frames for source in chosen) // REFERENCE_FRAMES + 1
+    own = (embeddings(dataset.read("frames", row.source_id, ["embedding"])) for row in chosen)
+    return np.concatenate([unit(frames[::step]) for frames in own])
