@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from lpc.pipelines.ingest import ingest
     from lpc.pipelines.remove import remove
     from lpc.pipelines.reproduce import reproduce
+    from lpc.pipelines.review import review
     from lpc.pipelines.run import run
+    from lpc.pipelines.search import search
     from lpc.pipelines.status import status
     from lpc.pipelines.train import train
     from lpc.pipelines.tune import tune
@@ -28,7 +30,9 @@ __all__ = [
     "ingest",
     "remove",
     "reproduce",
+    "review",
     "run",
+    "search",
     "status",
     "train",
     "tune",

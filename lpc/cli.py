@@ -34,7 +34,17 @@ Model = Annotated[
 ]
 More = Annotated[str, Parameter(help="Any other setting in docs/commands.md or docs/models.md.")]
 DryRun = Annotated[bool, Parameter(negative="", help="Only say what would be done.")]
+Json = Annotated[bool, Parameter(negative="", help="Print JSON.")]
+Several = Parameter(negative="", consume_multiple=True)
 Unknown = Annotated[str, Parameter(show=False)]
+
+
+class AsJson:
+    def __init__(self, result: Any) -> None:
+        self.result, self.exit_status = result, result.exit_status
+
+    def __str__(self) -> str:
+        return json_format.dumps(self.result.as_json(), indent=2)
 
 
 def typed(settings: Settings | None) -> dict[str, Any]:
@@ -105,11 +115,14 @@ def evaluate(
     *,
     split: Literal["test", "validation", "all"] = "test",
     out: Annotated[str | None, Parameter(help="Where the report goes. [RUN/evaluation]")] = None,
-    json: Annotated[bool, Parameter(negative="", help="Print JSON, not a table.")] = False,
+    ratings: Annotated[
+        list[str] | None, Several, Parameter(help="Exports of review pages, or a folder of them.")
+    ] = None,
+    json: Json = False,
 ) -> Any:
     """Score a run beside its baselines, and write an HTML report."""
-    result = lpc.evaluate(run, dataset, split=split, out=out)
-    return json_format.dumps(result.as_json(), indent=2) if json else result
+    result = lpc.evaluate(run, dataset, split=split, out=out, ratings=ratings or ())
+    return AsJson(result) if json else result
 
 
 @app.command(sort_key=5)
@@ -130,12 +143,51 @@ def commentate(
 
 
 @app.command(sort_key=6)
+def review(
+    source: str,
+    out: str,
+    /,
+    *,
+    run: Annotated[
+        list[str] | None, Several, Parameter(help="Trained models, or folders of commentary.")
+    ] = None,
+    share_hours: Annotated[
+        float | None, Parameter(help="On S3: make links that anyone can open, for this long.")
+    ] = None,
+    config: Config = None,
+    **more: More,
+) -> Any:
+    """Write pages on which to watch, compare and rate commentary. Takes commentate's settings."""
+    return lpc.review(source, out, run=run or (), share_hours=share_hours, config=config, **more)
+
+
+@app.command(sort_key=7)
+def search(
+    dataset: str,
+    query: str = "",
+    /,
+    *,
+    image: Annotated[str | None, Parameter(help="Find frames like this one instead.")] = None,
+    only: Annotated[
+        Literal["said", "events", "screen"] | None, Parameter(help="Where to look. [everywhere]")
+    ] = None,
+    top: Annotated[int, Parameter(help="How many moments.")] = 10,
+    page: Annotated[str | None, Parameter(help="An HTML file to write, with thumbnails.")] = None,
+    clips: Annotated[str | None, Parameter(help="A folder to cut the moments into.")] = None,
+    json: Json = False,
+) -> Any:
+    """Find moments by what was said, what happened, or what is on screen."""
+    result = lpc.search(dataset, query, image=image, only=only, top=top, page=page, clips=clips)
+    return AsJson(result) if json else result
+
+
+@app.command(sort_key=8)
 def status(dataset: str, /) -> Any:
     """Say what a dataset holds, what failed and why, and what is stale."""
     return lpc.status(dataset)
 
 
-@app.command(sort_key=7)
+@app.command(sort_key=9)
 def cluster(
     dataset: str,
     out: str,
@@ -152,7 +204,7 @@ def cluster(
     return lpc.cluster(dataset, out, split=split, preset=preset, config=config, **flags)
 
 
-@app.command(sort_key=8)
+@app.command(sort_key=10)
 def tune(
     dataset: str,
     out: str,
@@ -169,7 +221,7 @@ def tune(
     return lpc.tune(dataset, out, model=model, preset=preset, config=config, **flags)
 
 
-@app.command(sort_key=9)
+@app.command(sort_key=11)
 def reproduce(
     dataset: str, out: str, /, *, preset: Preset = "paper", config: Config = None, **more: More
 ) -> Any:
@@ -177,7 +229,7 @@ def reproduce(
     return lpc.reproduce(dataset, out, preset=preset, config=config, **more)
 
 
-@app.command(sort_key=10)
+@app.command(sort_key=12)
 def remove(dataset: str, source: str, /, *, dry_run: DryRun = False) -> Any:
     """Take a source, or all in a folder, out of a dataset. The source's own files stay."""
     return lpc.remove(dataset, source, dry_run=dry_run)

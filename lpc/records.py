@@ -50,11 +50,17 @@ class Source:
     details: str | None = None
     period: int | None = None
     offset: float | None = None  # the recording's time at game time zero, if it is given
+    lines_elsewhere: bool = False  # another game of its broadcast holds them
     video: str | None = None  # a source of its own, which holds the lines of its recording
 
     @property
     def id(self) -> str:
         return digest(self.path) if self.period is None else digest(self.path, self.period)
+
+    @property
+    def recording(self) -> str | None:
+        """Its video, if it is one or has one."""
+        return self.path if self.kind == "video" else self.video
 
     @property
     def only_embeds(self) -> bool:
@@ -63,7 +69,13 @@ class Source:
 
     @property
     def fingerprint(self) -> str:
-        labels = self.game, self.group, self.split, self.offset, self.video
+        labels = (
+            self.game,
+            self.group,
+            self.split,
+            self.offset,
+            self.video or self.lines_elsewhere or None,
+        )
         return digest(self.subtitles, self.details, labels, self.version + self.speech)
 
 

@@ -36,6 +36,12 @@ def _installed(decoder: str) -> str:
     return decoder
 
 
+def _can_speak(wanted: bool) -> bool:
+    if wanted and find_spec("piper") is None:
+        raise ValueError("Piper is not installed; install lpc with its `voice` extra")
+    return wanted
+
+
 Decoder = Annotated[Literal["pyav", "decord"], AfterValidator(_installed)]
 
 
@@ -183,6 +189,12 @@ class CommentateSettings(Settings):
     """Drafts of each window for the guard to choose from."""
     game: str | None = None
     """Whose lines to say, if the run knows several games. By default, told from the frames."""
+    voice: Annotated[bool, AfterValidator(_can_speak)] = False
+    """Also write each video with the lines spoken over it. Needs the `voice` extra."""
+    voice_model: str = "en_US-ljspeech-medium"
+    """A Piper voice, by its name or its .onnx file."""
+    language: str = "en"
+    """Which subtitles a log is aligned with, when it has several."""
     decoder: Decoder = "pyav"
     """The video decoder."""
     decoding: Literal["beam", "sample"] | None = None

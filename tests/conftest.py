@@ -21,6 +21,9 @@ os.environ.update(
     AWS_SECRET_ACCESS_KEY="testing-secret",
     AWS_CONFIG_FILE=os.devnull,
     AWS_ENDPOINT_URL=f"http://127.0.0.1:{free_port()}",
+    ORT_DISABLE_TELEMETRY="1",
+    SE_OFFLINE="true",
+    SE_AVOID_STATS="true",
     SVT_LOG="0",
 )
 

@@ -55,6 +55,33 @@ class Game(ABC):
         """Inputs for the event models, beyond type, players and subject. Few values each."""
         return {}
 
+    def remarks(self, event: Event, sides: Mapping[str, str | None]) -> list[str]:
+        """What someone might search an event by, beyond its type, players and subject."""
+        return []
+
+    def descriptions(self, match: Match) -> Iterator[str | None]:
+        """Each event in a few words, unless it is routine. A major one opens with `kind:`."""
+        names = match.spoken_names()
+        names |= {p.name: f"{p.spoken} ({p.character})" for p in match.players if p.character}
+        sides = {player.name: player.team for player in match.players}
+        for event in match.events:
+            if event.type in self.routine:
+                yield None
+                continue
+            facts = self.facts(event)
+            who = (
+                names.get(name, name) for name in (event.actor, event.target, event.team) if name
+            )
+            what = facts[1:] if facts else [event.type.replace("_", " ").lower()]
+            words = ", ".join(
+                filter(None, [*what, *who, event.subject, *self.remarks(event, sides)])
+            )
+            yield f"{facts[0]}: {words}" if facts else words
+
+    def curve(self, match: Match) -> tuple[str, list[tuple[float, float]]]:
+        """What the first team's lead is measured in, and that lead over the game's time."""
+        return "", []
+
     def states(self, match: Match, clocks: list[float]) -> Iterator[dict[str, Any]]:
         """The state of play before each of these times, in coarse values."""
         return ({"phase": int(clock // PHASE_SECONDS)} for clock in clocks)

@@ -1,7 +1,7 @@
 """Football, from StatsBomb's open data: one array of events a match, with `lineups.json`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from lpc.errors import SourceError
@@ -93,6 +93,21 @@ class Football(Game):
         if place := event.attributes.get("location"):
             found["zone"] = f"{int(place[0] // 20)}{'lcr'[min(2, max(0, int(place[1] // 27)))]}"
         return found | {"cross": "yes"} if event.attributes.get("cross") else found
+
+    def remarks(self, event: Event, sides: Mapping[str, str | None]) -> list[str]:
+        own = event.attributes
+        flagged = {"header": own.get("body_part") == "Head", "cross": own.get("cross")}
+        return [own.get("kind", ""), *(word for word, holds in flagged.items() if holds)]
+
+    def curve(self, match: Match) -> tuple[str, list[tuple[float, float]]]:
+        teams = [team.name for team in match.teams]
+        lead = sum(1 if team == teams[0] else -1 for team, _ in match.context["goals"])
+        points: list[tuple[float, float]] = [(0, lead)]
+        for goal in filter(_is_goal, match.events):
+            points.append((goal.clock, lead))
+            lead += 1 if _goal(goal, teams)[0] == teams[0] else -1
+            points.append((goal.clock, lead))
+        return "Lead in goals", [*points, (match.end, lead)]
 
     def states(self, match: Match, clocks: list[float]) -> Iterator[dict[str, Any]]:
         teams = [team.name for team in match.teams]

@@ -1,4 +1,4 @@
-"""Writes commentary as SRT, WebVTT and JSON Lines."""
+"""Writes commentary as SRT, WebVTT and JSON Lines, and reads the last back."""
 
 import html
 import json
@@ -6,9 +6,13 @@ import posixpath
 import re
 from collections import Counter
 
+from pydantic import TypeAdapter, ValidationError
+
+from lpc.errors import SourceError, UsageError
 from lpc.records import Comment, Source
 from lpc.storage.location import Location
-from lpc.storage.receipts import write_own
+from lpc.storage.receipts import receipt_for, write_own
+from lpc.storage.text import json_lines, parse_file
 
 KEYS = ("start", "end", "text", "evidence")
 
@@ -25,11 +29,12 @@ def _one_row(text: str) -> str:
     return " ".join(text.split())
 
 
-def to_srt(comments: list[Comment]) -> str:
-    # SRT has no escapes. A zero-width space stops a player from seeing a tag or a timing.
-    def inert(text: str) -> str:
-        return re.sub(r"<(?=[/a-zA-Z])|\{(?=\\)|--(?=>)", "\\g<0>\u200b", _one_row(text))
+def inert(text: str) -> str:
+    """SRT has no escapes. A zero-width space stops a player from seeing a tag or a timing."""
+    return re.sub(r"<(?=[/a-zA-Z])|\{(?=\\)|--(?=>)", "\\g<0>\u200b", _one_row(text))
 
+
+def to_srt(comments: list[Comment]) -> str:
     numbered = enumerate(comments, 1)
     return "".join(f"{n}\n{_timing(c, ',')}\n{inert(c.text)}\n\n" for n, c in numbered)
 
@@ -49,18 +54,41 @@ def to_json_lines(comments: list[Comment]) -> str:
 FORMATS = {".srt": to_srt, ".vtt": to_vtt, ".jsonl": to_json_lines}
 
 
+def _stems(source: Source) -> list[str]:
+    is_file = source.kind not in ("frames", "images")
+    bare = re.sub(r"(?i)(?<=[^/])\.[^./]+(\.gz)?$", "", source.name) if is_file else source.name
+    part = "" if source.period is None else f"-period{source.period}"
+    names = [posixpath.basename(bare), bare, source.name, f"{bare}-{source.id}"]
+    return [name + part for name in names]
+
+
 def output_stems(sources: list[Source]) -> dict[str, str]:
     """Each source's stem, with as much more of its name as it takes to tell it from the others."""
+    uses = Counter(name for source in sources for name in {c.lower() for c in _stems(source)})
+    return {s.id: next(name for name in _stems(s) if uses[name.lower()] == 1) for s in sources}
 
-    def choices(source: Source) -> list[str]:
-        is_file = source.kind not in ("frames", "images")
-        bare = posixpath.splitext(source.name)[0] if is_file else source.name
-        part = "" if source.period is None else f"-period{source.period}"
-        names = [posixpath.basename(bare), bare, source.name, f"{bare}-{source.id}"]
-        return [name + part for name in names]
 
-    uses = Counter(name for source in sources for name in {c.lower() for c in choices(source)})
-    return {s.id: next(name for name in choices(s) if uses[name.lower()] == 1) for s in sources}
+def read_commentary(folder: Location, source: Source) -> list[Comment] | None:
+    """What `write_commentary` wrote for a source, under whichever stem, if it did."""
+
+    def parse(text: str) -> list[Comment]:
+        rows = (row for _, row in json_lines(text))
+        return sorted(TypeAdapter(list[Comment]).validate_python(list(rows)), key=lambda c: c.start)
+
+    for file in (folder / f"{stem}.jsonl" for stem in reversed(_stems(source))):
+        if file.exists() and not _is_for_another(file, source):
+            try:
+                return parse_file(file, parse) if file.info().size else []
+            except (SourceError, ValidationError) as error:
+                raise UsageError(f"{file} is not commentary: {error}") from None
+    return None
+
+
+def _is_for_another(file: Location, source: Source) -> bool:
+    subject = (
+        receipt_for(file).read_json()["subject"] if receipt_for(file).exists() else source.path
+    )
+    return subject != source.path and Location(subject).exists()  # if not, the source has moved
 
 
 def output_files(folder: Location, stem: str) -> list[Location]:

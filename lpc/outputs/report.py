@@ -1,6 +1,9 @@
-"""Reports: each is one HTML file with its pictures inside, and no script."""
+"""Reports: each is one HTML file with its pictures, and any script, inside."""
 
 import base64
+import hashlib
+from functools import cache
+from importlib import resources
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,10 +15,27 @@ def data_uri(picture: bytes, kind: str = "jpeg") -> str:
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
-def render(template: str, **values: Any) -> str:
+def scripts(*names: str) -> str:
+    folder = resources.files(__package__) / "templates"
+    return "\n".join((folder / name).read_text("utf-8") for name in names)
+
+
+def script_hash(script: str) -> str:
+    """For a page's policy, which then lets no other script run."""
+    return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
+
+
+@cache
+def _pages() -> Environment:
     pages = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
-    filters = data_uri, labels.metric_label, labels.interval, labels.clock, labels.setting
-    pages.filters |= {function.__name__: function for function in filters}
-    return pages.get_template(template).render(values)
+    spelling = labels.metric_label, labels.interval, labels.clock, labels.setting, labels.counted
+    pages.filters |= {
+        function.__name__: function for function in (data_uri, script_hash, *spelling)
+    }
+    return pages
+
+
+def render(template: str, **values: Any) -> str:
+    return _pages().get_template(template).render(values)

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lpc.outputs.labels import clock, counted, interval, metric_label, setting
 from lpc.records import SPLITS, Estimate, Evaluation, SourceRow
+
+if TYPE_CHECKING:
+    from lpc.outputs.ratings import Ratings
 
 LISTED_IN_SUMMARY = 10
 
@@ -140,9 +143,11 @@ class Trained(Result):
 class Evaluated(Result):
     evaluation: Evaluation
     report: str
+    ratings: "Ratings | None" = None
 
     def as_json(self) -> dict[str, Any]:
-        return self.evaluation.as_json()
+        rated = {"ratings": self.ratings.as_json()} if self.ratings else {}
+        return self.evaluation.as_json() | rated
 
     def rows(self) -> Iterator[str]:
         scored = self.evaluation.rows
@@ -155,7 +160,52 @@ class Evaluated(Result):
         yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
         counts = (f"{name.replace('_', ' ')}: {n:,}" for name, n in self.evaluation.counts.items())
         yield f"{', '.join(counts).capitalize()}. {self.evaluation.method}"
+        if self.ratings:
+            yield f"Ratings from 1 to 5, by {counted(self.ratings.raters, 'rater')}:"
+            for system, row in self.ratings.systems.items():
+                yield f"  {system}: " + ", ".join(f"{k} {own.value:.2f}" for k, own in row.items())
+            alphas = (f"{k} {a:.2f}" for k, a in self.ratings.agreement.items() if a is not None)
+            yield f"  agreement (Krippendorff's alpha): {', '.join(alphas) or 'unknown'}"
         yield f"Report: {self.report}"
+
+
+class Moment(NamedTuple):
+    path: str
+    time: float
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Searched(Result):
+    moments: list[Moment]  # best first
+    written: list[str]
+    problems: list[Problem]
+
+    def as_json(self) -> list[dict[str, Any]]:
+        return [moment._asdict() for moment in self.moments]
+
+    def rows(self) -> Iterator[str]:
+        for path, time, text, score in self.moments:
+            yield f"{score:.2f}  {path}  {clock(max(0, time))}  {text}".rstrip()
+        yield from [] if self.moments else ["Nothing was found."]
+        yield from (f"Wrote {file}" for file in self.written)
+        yield from map(str, self.problems)
+
+
+@dataclass(frozen=True)
+class Reviewed(Result):
+    index: str
+    pages: int
+    problems: list[Problem]
+
+    @property
+    def exit_status(self) -> int:
+        return super().exit_status if self.pages else 1
+
+    def rows(self) -> Iterator[str]:
+        yield from map(str, self.problems)
+        yield f"To watch, compare and rate {counted(self.pages, 'source')}, open {self.index}"
 
 
 @dataclass(frozen=True)
@@ -163,6 +213,7 @@ class Commentated(Result):
     folder: str
     lines: dict[str, int]  # by the stem of the files written
     problems: list[Problem]
+    voiced: bool = False
 
     @property
     def exit_status(self) -> int:
@@ -171,7 +222,8 @@ class Commentated(Result):
     def rows(self) -> Iterator[str]:
         yield (
             f"Wrote {counted(sum(self.lines.values()), 'line')} for "
-            f"{counted(len(self.lines), 'source')} to {self.folder} (.srt, .vtt, .jsonl)."
+            f"{counted(len(self.lines), 'source')} to {self.folder} (.srt, .vtt, "
+            f".jsonl{', .voiced.*' * self.voiced})."
         )
         yield from map(str, self.problems)
 

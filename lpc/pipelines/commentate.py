@@ -1,8 +1,10 @@
 """`lpc commentate`: timed commentary for each source. Many sources run as a Ray Data job."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from pickle import dumps, loads
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lpc.errors import UsageError, cause_of
 from lpc.models import UNTRAINED_MODEL, model_class
@@ -11,16 +13,26 @@ from lpc.outputs.commentary import output_files, output_stems, write_commentary
 from lpc.outputs.results import Commentated, Problem
 from lpc.pipelines import runtime
 from lpc.progress import note, progress
-from lpc.records import Commentary, Source
+from lpc.records import Comment, Commentary, Source
 from lpc.settings import CommentateSettings, resolve
 from lpc.sources.discovery import discover, require_readable
 from lpc.storage.location import Location, PathLike
-from lpc.storage.receipts import require_replaceable
+from lpc.storage.receipts import require_replaceable, writing_own
 from lpc.storage.run import Run
+
+if TYPE_CHECKING:
+    from lpc.outputs.voice import Voice
 
 # Below this much input, starting a cluster takes longer than the work.
 WORTH_A_CLUSTER_BYTES = 200 * 2**20
 ACTORS_PER_GPU = 8
+
+
+class Voiced(NamedTuple):
+    """Where the videos with a voice-over go."""
+
+    folder: Location
+    stems: dict[str, str]
 
 
 def commentate(
@@ -35,7 +47,9 @@ def commentate(
     chosen = resolve(CommentateSettings, None, config, settings)
     trained = None if run is None else Run.at(run)
     model = trained.read()[0].model if trained else UNTRAINED_MODEL
-    found = [source for source in discover(source).sources if source.kind != "subtitles"]
+    found = [
+        source for source in discover(source, chosen.language).sources if source.kind != "subtitles"
+    ]
     sources = [source for source in found if source.kind in model_class(model).kinds]
     if not found:
         raise UsageError(f"no videos, images or event logs to commentate in {source}")
@@ -58,9 +72,17 @@ def commentate_sources(
     for source in sources:  # before any work, so that a refusal costs nothing
         for file in output_files(folder, stems[source.id]):
             require_replaceable(file, source.path)
+    voiced = None
+    if settings.voice:
+        from lpc.outputs.voice import voice_files
+
+        voice_files(settings.voice_model)
+        if unseen := sum(not own.recording for own in sources):
+            note(f"{unseen} of the {len(sources)} sources have no video to speak over")
+        voiced = Voiced(folder, stems) if unseen < len(sources) else None
     lines, problems = {}, []
     with progress("commentate") as update:
-        for done, (source, result) in enumerate(_results(sources, run, settings), 1):
+        for done, (source, result) in enumerate(commentaries(sources, run, settings, voiced), 1):
             if isinstance(result, str):
                 problems.append(Problem(source.path, result))
             else:
@@ -69,32 +91,65 @@ def commentate_sources(
                 if result.damage:
                     problems.append(Problem(source.path, result.damage, partial=True))
             update(done / len(sources), f"{done}/{len(sources)} sources")
-    return Commentated(folder.uri, dict(sorted(lines.items())), sorted(problems))
+    return Commentated(folder.uri, dict(sorted(lines.items())), sorted(problems), bool(voiced))
 
 
 class Commentate:
-    def __init__(self, run: Run | None, settings: CommentateSettings) -> None:
+    def __init__(
+        self, run: Run | None, settings: CommentateSettings, voiced: Voiced | None
+    ) -> None:
+        if run:
+            run.root.require_shared()
         untrained = model_class(UNTRAINED_MODEL)
         self.model = load_model(run) if run else untrained(untrained.Settings(), {})
-        self.settings = settings
+        self.settings, self.voiced = settings, voiced
+
+    @cached_property
+    def voice(self) -> "Voice":
+        from lpc.outputs.voice import Voice
+
+        return Voice(self.settings.voice_model)
+
+    def speak(self, source: Source, comments: list[Comment], stem: Location) -> None:
+        from lpc.outputs.remux import rewrite, suffix_for
+        from lpc.outputs.voice import VoiceOver
+
+        video = Location(str(source.recording))
+        file = Location(f"{stem}.voiced{suffix_for(video)}")
+        with writing_own(file, source.path) as draft:
+            mixer = VoiceOver(self.voice, comments)
+            rewrite(video, draft, file.suffix, mixer=mixer, subtitles=comments)
 
     def result(self, source: Source) -> tuple[Source, Commentary | str]:
         """The commentary, or the cause of there being none."""
         try:
-            return source, self.model.commentate(source, self.settings)
+            commentary = self.model.commentate(source, self.settings)
         except Exception as error:  # one bad source must not cost the others theirs
             return source, cause_of(error)
+        try:
+            if self.voiced and source.recording:
+                self.voiced.folder.require_shared()
+                self.speak(
+                    source, commentary.comments, self.voiced.folder / self.voiced.stems[source.id]
+                )
+        except Exception as error:  # the lines are still worth having
+            return source, replace(commentary, damage=f"it has no voice-over: {cause_of(error)}")
+        return source, commentary
 
     def __call__(self, row: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
         yield from ({"item": dumps(self.result(source))} for source in loads(row["item"]))
 
 
-def _results(
-    sources: list[Source], run: Run | None, settings: CommentateSettings
+def commentaries(
+    sources: list[Source],
+    run: Run | None,
+    settings: CommentateSettings,
+    voiced: Voiced | None = None,
 ) -> Iterator[tuple[Source, Commentary | str]]:
+    arguments = run, settings, voiced
     small = sum(source.size for source in sources) < WORTH_A_CLUSTER_BYTES
     if len(sources) == 1 or (small and not runtime.has_cluster()):
-        yield from map(Commentate(run, settings).result, sources)
+        yield from map(Commentate(*arguments).result, sources)
         return
     with runtime.cluster() as cluster, runtime.streaming_data():
         import ray.data
@@ -105,7 +160,7 @@ def _results(
         )
         results = runtime.source_rows(sources, actors).flat_map(
             Commentate,
-            fn_constructor_args=(run, settings),
+            fn_constructor_args=arguments,
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, max_size=actors, initial_size=actors, max_tasks_in_flight_per_actor=1
             ),

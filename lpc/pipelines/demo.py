@@ -4,6 +4,7 @@ from dataclasses import replace
 from importlib import resources
 
 from lpc.outputs.results import Chain, Evaluated
+from lpc.pipelines.review import review
 from lpc.pipelines.run import run
 from lpc.storage.location import Location, PathLike
 
@@ -13,11 +14,12 @@ def demo(out: PathLike) -> Chain:
     sample = str(resources.files("lpc") / "sample")
     chain = run(sample, out)
     folder = Location.of(out)
+    reviewed = review(sample, folder / "review", run=folder / "commentary")
     notes = [
         "",
         "The captions are generated and the matches simulated: these scores only show it works.",
-        "Open:",
+        "Reports:",
         *(f"  {stage.report}" for stage in chain.stages if isinstance(stage, Evaluated)),
-        f"  {folder / 'commentary'}/*.srt, for the sources of the same name in {sample}",
+        *reviewed.rows(),
     ]
     return replace(chain, notes=notes)

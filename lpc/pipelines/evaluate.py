@@ -1,10 +1,12 @@
 """`lpc evaluate`: scores a run on a dataset beside its baselines, and writes the report."""
 
 import json
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from lpc.errors import LpcError, UsageError, unknown
 from lpc.models.base import load_model
+from lpc.outputs.ratings import read_ratings
 from lpc.outputs.report import render
 from lpc.outputs.results import Evaluated
 from lpc.progress import note, progress
@@ -17,11 +19,17 @@ Part = Literal["test", "validation", "all"]
 
 
 def evaluate(
-    run: PathLike, dataset: PathLike, *, split: Part = "test", out: PathLike | None = None
+    run: PathLike,
+    dataset: PathLike,
+    *,
+    split: Part = "test",
+    out: PathLike | None = None,
+    ratings: PathLike | Sequence[PathLike] = (),
 ) -> Evaluated:
     """Writes `<split>.html` and `<split>.json` to `out`, which is `RUN/evaluation` by default."""
     if split not in get_args(Part):
         raise unknown("split", split, get_args(Part))
+    rated = read_ratings(Location.each(ratings)) if ratings else None
     trained, data = Run.at(run), Dataset.open(dataset)
     plan = trained.read()[0]
     model = load_model(trained)
@@ -47,7 +55,10 @@ def evaluate(
     with progress("evaluate") as update:
         evaluation = model.evaluate(data, sources, update)
     report = folder / f"{split}.html"
-    page = render("evaluation.html", evaluation=evaluation, model=plan.model, split=split)
+    page = render(
+        "evaluation.html", evaluation=evaluation, model=plan.model, split=split, ratings=rated
+    )
     write_own(report, page.encode())
-    write_own(folder / f"{split}.json", json.dumps(evaluation.as_json(), indent=2).encode())
-    return Evaluated(evaluation, report.uri)
+    result = Evaluated(evaluation, report.uri, rated)
+    write_own(folder / f"{split}.json", json.dumps(result.as_json(), indent=2).encode())
+    return result

@@ -60,7 +60,7 @@ def require_readable(sources: list[Source]) -> None:
     for source in sources:
         file = Location(source.subtitles or source.path)
         if not file.is_local and source.size and not source.only_embeds:
-            buckets[file.path.split("/")[0]].append(file)
+            buckets[file.bucket].append(file)
     for bucket, files in buckets.items():
         refusals = [error for file in files[:3] if (error := _refusal(file))]
         if len(refusals) == len(files[:3]):

@@ -13,6 +13,7 @@ from lpc.storage.location import Location, stamp_of
 from lpc.storage.receipts import is_own, receipt_for
 
 NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md", "ehthumbs.db", "icon\r"])
+MARKERS = (dataset.METADATA, run.PLAN, "review.json")
 
 Listing = dict[Location, FileInfo]
 
@@ -40,9 +41,7 @@ def users_files(folder: Location, recursive: bool = True) -> Listing:
 
 
 def _is_marker(file: Location) -> bool:
-    """Whether it marks its folder as a dataset or a run. Users have files of these names too."""
+    """Whether it marks its folder as one of lpc's own. Users have files of these names too."""
     with suppress(OSError):
-        return file.name in (dataset.METADATA, run.PLAN) and '"format_version"' in file.read_text(
-            64
-        )
+        return file.name in MARKERS and '"format_version"' in file.read_text(64)
     return False

@@ -179,7 +179,7 @@ def with_choices(
         elif source.subtitles and not source.video:
             # Of the games in one broadcast, only the first holds its lines.
             holder = holders.setdefault(source.subtitles, source.id)
-            source = replace(source, video=None if holder == source.id else holder)
+            source = replace(source, lines_elsewhere=holder != source.id)
         if not source.subtitles and source.kind == "video":
             source = replace(source, speech=speech)
         elif not source.subtitles and source.video in recordings:

@@ -8,6 +8,7 @@ from itertools import islice
 import pyarrow as pa
 
 from lpc.errors import cause_of
+from lpc.games import game_named
 from lpc.records import Line, Sound, Source, SourceKind, SourceRow, digest
 from lpc.settings import IngestSettings
 from lpc.sources.match import cut_windows, load_match, timing_note
@@ -99,8 +100,9 @@ def _match_parts(
         heard = list(map(Line, *read_parquet(file, list(Line._fields)).to_pydict().values()))
     match, lines = load_match(source, settings.data_dragon, heard)
     windows = cut_windows(match, lines, settings.window)
-    yield from _line_parts(source, [] if source.video else lines or [])
-    for table, rows in match_tables(source.id, match, windows).items():
+    yield from _line_parts(source, [] if source.video or source.lines_elsewhere else lines or [])
+    descriptions = list(game_named(match.game).descriptions(match))
+    for table, rows in match_tables(source.id, match, windows, descriptions).items():
         yield Part(table, rows, source.kind)
     return Outcome(
         duration=max(0.0, match.timing.recorded(match.end)),

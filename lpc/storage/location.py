@@ -7,7 +7,7 @@ import re
 import socket
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,8 @@ from lpc.storage.s3 import s3_filesystem
 
 PathLike = str | os.PathLike[str]
 S3 = "s3://"
+# So that a browser shows these from S3, and does not just download them.
+CONTENT_TYPES = {".html": "text/html; charset=utf-8", ".mp4": "video/mp4", ".webm": "video/webm"}
 COPY_BYTES = 8 * 2**20
 
 
@@ -42,6 +44,10 @@ class Location:
         real = local.parent.resolve() / local.name if local.is_file() else local.resolve()
         return cls(real.as_posix())
 
+    @classmethod
+    def each(cls, paths: PathLike | Sequence[PathLike]) -> list["Location"]:
+        return list(map(cls.of, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
     def __fspath__(self) -> str:
         return self.uri
 
@@ -57,7 +63,11 @@ class Location:
 
     @property
     def filesystem(self) -> fs.FileSystem:
-        return fs.LocalFileSystem() if self.is_local else s3_filesystem(self.path.split("/")[0])
+        return fs.LocalFileSystem() if self.is_local else s3_filesystem(self.bucket)
+
+    @property
+    def bucket(self) -> str:
+        return self.path.split("/")[0]
 
     @property
     def path(self) -> str:
@@ -137,7 +147,8 @@ class Location:
             if self.is_local:
                 os.replace(draft, self.path)
             else:
-                fs.copy_files(draft, self.path, destination_filesystem=self.filesystem)
+                typed = s3_filesystem(self.bucket, CONTENT_TYPES.get(self.suffix))
+                fs.copy_files(draft, self.path, destination_filesystem=typed)
         finally:
             with suppress(FileNotFoundError):
                 os.remove(draft)
@@ -195,10 +206,10 @@ class Location:
             raise LpcError(f"cannot write and delete in {self}: {error}") from None
 
     def require_shared(self) -> None:
-        """For a worker, about a file that the driver has written."""
+        """For a worker, about a file or folder that the driver has written."""
         if self.is_local and not self.exists():
             raise LpcError(
-                f"{self.parent} is not on the node {socket.gethostname()}; on a cluster, use "
+                f"{self} is not on the node {socket.gethostname()}; on a cluster, use "
                 "s3:// or a folder that every node has mounted"
             )
 

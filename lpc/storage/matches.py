@@ -15,7 +15,9 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.tables import EVENT, rows_of
 
 
-def match_tables(source_id: str, match: Match, windows: list[Window]) -> dict[str, pa.Table]:
+def match_tables(
+    source_id: str, match: Match, windows: list[Window], descriptions: list[str | None]
+) -> dict[str, pa.Table]:
     """`windows` must hold all of the match's events, in order."""
 
     recorded = match.timing.recorded
@@ -42,7 +44,12 @@ def match_tables(source_id: str, match: Match, windows: list[Window]) -> dict[st
             pieces=[list(match.timing.pieces)],
             context=[orjson.dumps(match.context)],
         ),
-        "events": rows_of("events", source_id, **{n: events[n] for n in events.column_names}),
+        "events": rows_of(
+            "events",
+            source_id,
+            description=descriptions,
+            **{n: events[n] for n in events.column_names},
+        ),
         "windows": rows_of(
             "windows",
             source_id,

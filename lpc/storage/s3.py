@@ -13,13 +13,13 @@ ATTEMPTS = 10
 TIMEOUT_SECONDS = 30
 
 
-def s3_filesystem(bucket: str) -> fs.S3FileSystem:
+def s3_filesystem(bucket: str, content_type: str | None = None) -> fs.S3FileSystem:
     """It holds credentials that may expire, so it must be neither kept nor pickled."""
     from botocore.exceptions import BotoCoreError, ClientError
 
     try:
         # boto3 renews temporary credentials, and each renewal gets a new filesystem.
-        return _filesystem(_aws_settings()[0].get_frozen_credentials(), bucket)
+        return _filesystem(_aws_settings()[0].get_frozen_credentials(), bucket, content_type)
     except (BotoCoreError, ClientError) as error:
         raise LpcError(f"cannot use s3://{bucket}: {error}") from None
 
@@ -27,6 +27,12 @@ def s3_filesystem(bucket: str) -> fs.S3FileSystem:
 def s3_client() -> Any:
     """For conditional writes, which pyarrow lacks."""
     return _aws_settings()[1]
+
+
+def presigned(path: str, seconds: int) -> str:
+    """A link with which anyone can read one file, for a time."""
+    place = dict(zip(("Bucket", "Key"), path.split("/", 1), strict=True))
+    return str(s3_client().generate_presigned_url("get_object", place, seconds))
 
 
 @cache
@@ -44,6 +50,7 @@ def _aws_settings() -> tuple[Any, Any, str | None]:
             "AWS_SECRET_ACCESS_KEY, or give this machine a role"
         )
     config = Config(
+        signature_version="s3v4",
         retries={"mode": "standard", "total_max_attempts": ATTEMPTS // 2},
         connect_timeout=TIMEOUT_SECONDS,
         read_timeout=TIMEOUT_SECONDS,
@@ -66,7 +73,7 @@ def _region(bucket: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def _filesystem(credentials: Any, bucket: str) -> fs.S3FileSystem:
+def _filesystem(credentials: Any, bucket: str, content_type: str | None) -> fs.S3FileSystem:
     _, client, certificates = _aws_settings()
     url = client.meta.endpoint_url
     is_default = url.startswith("https://s3.") and url.endswith(".amazonaws.com")
@@ -80,6 +87,7 @@ def _filesystem(credentials: Any, bucket: str) -> fs.S3FileSystem:
         tls_ca_file_path=certificates and os.path.expanduser(certificates),
         connect_timeout=TIMEOUT_SECONDS,
         request_timeout=TIMEOUT_SECONDS,
+        default_metadata={"Content-Type": content_type} if content_type else None,
         allow_delayed_open=True,  # a small file then takes one request, not three
         retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=ATTEMPTS),
     )

@@ -71,7 +71,7 @@ CONTENT = {
     "lines": pa.schema(
         {"source_id": _TEXT, "line": _COUNT, "start": _SECONDS, "end": _SECONDS, "text": _TEXT}
     ),
-    "events": pa.schema([("source_id", _TEXT), *EVENT]),
+    "events": pa.schema([("source_id", _TEXT), *EVENT, ("description", _TEXT)]),
     "windows": pa.schema(
         {
             "source_id": _TEXT,

@@ -1,12 +1,13 @@
 """League of Legends, from Riot's timelines and Live Client data."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
 from lpc.games.league import live_client, timeline
 from lpc.games.league.data_dragon import DataDragon
+from lpc.games.league.objectives import is_steal
 from lpc.games.league.story import Story
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, RED
 from lpc.games.narration import Beat
@@ -56,6 +57,12 @@ class League(Game):
             subject = (event.subject or "").lower()
             return tuple(kind for kind in self.fact_words if kind in subject)
         return ()
+
+    def remarks(self, event: Event, sides: Mapping[str, str | None]) -> list[str]:
+        return ["steal (stolen)"] if event.type == MONSTER and is_steal(event, sides) else []
+
+    def curve(self, match: Match) -> tuple[str, list[tuple[float, float]]]:
+        return "Lead in gold", [(time, blue - red) for time, blue, red in match.context["gold"]]
 
     def states(self, match: Match, clocks: list[float]) -> Iterator[dict[str, Any]]:
         tally = Counter[tuple[str, str | None]]()

@@ -1,7 +1,7 @@
 """Tells towers and epic monsters: trades, dragon stacks and souls, and Baron pushes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from lpc.games.league.terms import BARON, BUILDING, ELDER, MONSTER, OTHER, VOIDGRUB
 from lpc.games.narration import Beat, Phrase, Weight, aside, bursts, number, ordinal, say
@@ -11,6 +11,13 @@ TRADE_SECONDS = 30
 BARON_BUFF_SECONDS = 180
 DRAGONS_FOR_SOUL = 4
 GRUB_SECONDS = 12
+
+
+def is_steal(event: Event, sides: Mapping[str, str | None]) -> bool:
+    """Timelines do not say so. A monster that only the other team had been hitting was stolen."""
+    helpers = [sides[name] for name in event.others if name in sides]
+    stolen = event.attributes.get("Stolen") or (len(helpers) >= 3 and event.team not in helpers)
+    return bool(event.actor and stolen)
 
 
 class Objectives:
@@ -116,9 +123,7 @@ class Objectives:
         wordings = (
             "{team} take {it}. | {It} goes to {team}. | {team} secure {it}. | {team} claim {it}."
         )
-        helpers = [player.team for player in self.match.players if player.name in event.others]
-        stolen = event.attributes.get("Stolen") or (len(helpers) >= 3 and side not in helpers)
-        if event.actor and stolen:
+        if is_steal(event, {player.name: player.team for player in self.match.players}):
             wordings = "Stolen! {a} snatches {it} for {team}! | {a} steals {it} for {team}!"
         elif event.actor:
             wordings += "| {a} secures {it} for {team}. | {a} gets the last hit on {it} for {team}."

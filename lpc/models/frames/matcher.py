@@ -129,7 +129,7 @@ class FrameMatcher(FrameCommentator, Network):
         return np.asarray(lines / np.sqrt((lines @ spread * lines).sum(1, keepdims=True)))
 
     def _context(self, frames: Vectors, game: str) -> tuple[Vectors, Vectors]:
-        """All of a source's frames less their game's mean, and the mean of each one's neighbours."""
+        """A source's frames less their game's mean, and the mean of each one's neighbours."""
         centred = unit(frames) - self.means[self._place(game)].numpy(force=True)
         reach = self.settings.neighbours
         padded = np.pad(centred, ((reach, reach), (0, 0)))

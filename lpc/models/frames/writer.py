@@ -35,7 +35,8 @@ PROMPT = (
 )
 # Models like to open with the picture, which a player would never mention.
 _PREAMBLE = re.compile(
-    r"^(?:(?:in )?(?:this|the) (?:image|screenshot|picture|screen|scene)(?: (?:shows|depicts|is of))?"
+    r"^(?:(?:in )?(?:this|the) (?:image|screenshot|picture|screen|scene)"
+    r"(?: (?:shows|depicts|is of))?"
     r"|(?:this is )?a (?:screenshot|picture) of),?\s+",
     re.I,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from typing import Any
 
 import av
 import numpy as np
@@ -20,6 +20,27 @@ CUT_WITHIN_SECONDS = 10
 GAP_SECONDS = 0.3
 
 Samples = NDArray[np.int16]
+
+
+class Resampler:
+    """One audio stream's packets to samples in one form, each run with the container's time."""
+
+    def __init__(self, sample_format: str, layout: str, rate: int) -> None:
+        self.wanted, self.time = (sample_format, layout, rate), 0.0
+        self.given: object = None
+
+    def __call__(self, packet: Any) -> Iterator[tuple[float, Any]]:
+        frames = []
+        with suppress(av.FFmpegError):  # a damaged packet is a gap
+            frames = packet.decode()
+        for frame in frames:
+            self.time = self.time if frame.time is None else frame.time
+            # A stream can change its rate or its channels, as at an advert.
+            if self.given != (given := (frame.format.name, frame.layout.name, frame.rate)):
+                self.given, self.resampler = given, av.AudioResampler(*self.wanted)
+            for own in self.resampler.resample(frame):
+                yield self.time, own.to_ndarray()
+                self.time += own.samples / own.rate
 
 
 def stretches(file: Location, track: int) -> Iterator[Sound]:
@@ -49,21 +70,10 @@ def _samples(video: Video, track: int) -> Iterator[tuple[float, Samples]]:
         raise SourceError(f"it has no audio track {track}, only {len(tracks)}")
     if (stream := tracks[track - 1]).codec_context is None:
         raise SourceError(f"there is no decoder for its audio track {track}")
-    resampler, form, time = None, None, 0.0
-    packets = (packet for packet in video.all_packets() if packet.stream_index == stream.index)
-    for packet in chain(packets, [None]):
-        frames = []
-        with suppress(av.FFmpegError):  # a damaged packet is a gap
-            frames = stream.decode(packet)
-        for frame in frames:
-            time = time if frame.time is None else frame.time - video.origin
-            # A stream can change its rate or its channels, as at an advert.
-            if resampler is None or form != (frame.rate, frame.layout.name, frame.format.name):
-                resampler = av.AudioResampler("s16", "mono", SPEECH_RATE)
-                form = frame.rate, frame.layout.name, frame.format.name
-            for mono in resampler.resample(frame):
-                yield time, mono.to_ndarray()[0]
-                time += mono.samples / SPEECH_RATE
+    resampler = Resampler("s16", "mono", SPEECH_RATE)
+    for packet in video.all_packets():
+        if packet.stream_index == stream.index:
+            yield from ((time - video.origin, own[0]) for time, own in resampler(packet))
 
 
 def _quietest(samples: Samples) -> int:

@@ -1,0 +1,134 @@
+"""The review pages: one for each source, with all but its video inside, and an index."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lpc.games import game_named
+from lpc.outputs.ratings import CRITERIA
+from lpc.outputs.remux import rewrite
+from lpc.outputs.report import render, scripts
+from lpc.records import Comment, Line, Match, Source, digest
+from lpc.sources.video.container import open_video
+from lpc.storage.location import Location, stamp_of
+
+HUMAN = "human"
+PASSAGE_SECONDS, MOST_PASSAGES = 20, 20
+# What every current browser plays, by container.
+PLAYS = {
+    "mov": (".mp4", ("h264", "vp9", "av1"), ("aac", "mp3", "opus")),
+    "matroska": (".webm", ("vp8", "vp9", "av1"), ("opus", "vorbis")),
+}
+
+Link = Callable[[Location], str]
+
+
+@dataclass(frozen=True)
+class Page:
+    source: Source
+    title: str
+    tracks: dict[str, list[Comment]]  # by system
+    human: list[Line]
+    match: Match | None = None
+    video: Location | None = None
+    stills: list[tuple[float, str]] = field(default_factory=list)  # pictures as data URIs
+
+    @property
+    def name(self) -> str:
+        return f"{self.source.id}.html"
+
+    @property
+    def lines(self) -> dict[str, list[Comment]]:
+        return self.tracks | (
+            {HUMAN: [Comment(*line) for line in self.human]} if self.human else {}
+        )
+
+    @property
+    def key(self) -> str:
+        """Under which the browser keeps ratings. Other commentary gets other ratings."""
+        return digest(self.title, {name: [c.text for c in own] for name, own in self.lines.items()})
+
+
+def write_pages(folder: Location, pages: list[Page], link: Link) -> Location:
+    script = scripts("player.js", "watch.js", "rate.js")
+    index, keys = folder / "index.html", [page.key for page in pages]
+    for page, key in zip(pages, keys, strict=True):
+        data = _data(page) | {"key": key, "keys": keys}
+        values = {"video": page.video and link(page.video), "index": link(index)}
+        html = render("review.html", page=page, data=data, script=script, **values)
+        (folder / page.name).write_bytes(html.encode())
+    listed = [(page, link(folder / page.name)) for page in pages]
+    index.write_bytes(render("reviews.html", pages=listed).encode())
+    return index
+
+
+def playable_copy(file: Location, folder: Location) -> Location:
+    """The video beside the pages, in a form that browsers play. It is made only once."""
+    with open_video(file) as video:
+        _, pictures, sounds = plays = PLAYS.get(
+            video.container.format.name.split(",")[0], ("", (), ())
+        )
+        context = video.stream.codec_context
+        codec = context.codec.canonical_name
+        is_plain = context.pix_fmt in ("yuv420p", "yuvj420p")
+        heard = [
+            own.codec_context and own.codec_context.codec.canonical_name
+            for own in video.container.streams.audio
+        ]
+        # A browser starts a file's clock at its first frame only in some containers.
+        as_it_is = (
+            is_plain
+            and codec in pictures
+            and set(heard[:1]) <= set(sounds)
+            and abs(video.origin) < 0.1
+        )
+    name = digest(file.uri, stamp_of(file, file.info()))
+    copy = folder / "videos" / f"{name}{plays[0] if as_it_is else '.mp4'}"
+    if copy.exists():
+        return copy
+    if as_it_is:
+        file.copy_to(copy)
+    else:
+        with copy.writing() as draft:
+            rewrite(file, draft, ".mp4", encode=not (is_plain and codec in PLAYS["mov"][1]))
+    return copy
+
+
+def _data(page: Page) -> dict[str, Any]:
+    lines, match = page.lines, page.match
+    ends = [own[-1].end for own in lines.values() if own] + [
+        time + 1 for time, _ in page.stills[-1:]
+    ]
+    data = {
+        "source": page.title,
+        "criteria": CRITERIA,
+        "tracks": [
+            {"name": name, "lines": [[c.start, c.end, c.text, c.evidence] for c in own]}
+            for name, own in lines.items()
+        ],
+        "passages": _passages(c.start for own in page.tracks.values() for c in own),
+        "passageSeconds": PASSAGE_SECONDS,
+        "stills": page.stills,
+        "duration": max([1, *ends, match.timing.recorded(match.end) if match else 0]),
+    }
+    if match is None:
+        return data
+    game, recorded = game_named(match.game), match.timing.recorded
+    sides = [team.name for team in match.teams]
+    label, points = game.curve(match)
+    return data | {
+        "curve": {"label": label, "points": [(recorded(clock), lead) for clock, lead in points]},
+        "events": [
+            (recorded(event.clock), words, event.team == sides[0] if sides else True, facts[0])
+            for event, words in zip(match.events, game.descriptions(match), strict=True)
+            if (facts := game.facts(event))
+        ],
+        "start": recorded(min(0, match.events[0].clock)),
+        "sides": [team.spoken for team in match.teams[:2]],
+    }
+
+
+def _passages(starts: Iterable[float]) -> list[float]:
+    """Where the stretches to rate begin: spread over those in which a model says something."""
+    spoken = sorted({start // PASSAGE_SECONDS * PASSAGE_SECONDS for start in starts})
+    return spoken[:: -(-len(spoken) // MOST_PASSAGES) or 1]

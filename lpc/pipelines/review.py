@@ -1,0 +1,115 @@
+"""`lpc review`: pages on which to watch, compare and rate commentary."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from lpc.errors import UsageError, cause_of
+from lpc.models import UNTRAINED_MODEL, model_class
+from lpc.outputs.commentary import output_stems, read_commentary
+from lpc.outputs.report import data_uri
+from lpc.outputs.results import Problem, Reviewed
+from lpc.outputs.review import HUMAN, Page, playable_copy, write_pages
+from lpc.pipelines.commentate import commentaries
+from lpc.progress import progress
+from lpc.records import Comment, Source
+from lpc.settings import CommentateSettings, SamplingSettings, resolve
+from lpc.sources.discovery import discover
+from lpc.sources.match import load_match
+from lpc.sources.recording import Recording
+from lpc.storage.location import Location, PathLike
+from lpc.storage.metadata import claim
+from lpc.storage.run import FINISHED, PLAN, Run
+from lpc.storage.s3 import presigned
+
+MOST_STILLS = 600
+LONGEST_SHARE_HOURS = 7 * 24  # S3's own limit
+
+Said = Iterator[tuple[Source, list[Comment] | str]]
+
+
+def review(
+    source: PathLike,
+    out: PathLike,
+    *,
+    run: PathLike | Sequence[PathLike] = (),
+    share_hours: float | None = None,
+    config: PathLike | None = None,
+    **settings: Any,
+) -> Reviewed:
+    """Each `run` is a trained model or a folder of commentary. With none, the narrator speaks."""
+    chosen, folder = resolve(CommentateSettings, None, config, settings), Location.of(out)
+    if share_hours is not None and (folder.is_local or not 0 < share_hours <= LONGEST_SHARE_HOURS):
+        raise UsageError(f"--share-hours is for an OUT on s3://, and at most {LONGEST_SHARE_HOURS}")
+    sources = [own for own in discover(source, chosen.language).sources if own.kind != "subtitles"]
+    systems = _named(Location.each(run))
+    claim(folder, "review")
+    tracks: dict[Source, dict[str, list[Comment]]] = {}
+    pages, problems = [], []
+    with progress("review") as update:
+        for name, place in systems.items():
+            for own, said in _said(place, sources, chosen):
+                if isinstance(said, str):
+                    problems.append(Problem(own.path, said))
+                else:
+                    tracks.setdefault(own, {})[name] = said
+        titles = output_stems(sources)
+        for own in filter(tracks.__contains__, sources):
+            try:
+                pages.append(_page(Page(own, titles[own.id], tracks[own], []), folder, chosen))
+            except Exception as error:  # one bad source must not cost the others their pages
+                problems.append(Problem(own.path, cause_of(error)))
+            update(len(pages) / len(tracks), f"{len(pages)} pages")
+    if not pages and not problems:
+        raise UsageError(f"nothing in {source} has commentary; give a --run for its kind of source")
+
+    def link(file: Location) -> str:
+        if share_hours:
+            return presigned(file.path, round(share_hours * 3600))
+        return quote(file.uri.removeprefix(f"{folder}/"))
+
+    index = write_pages(folder, pages, link)
+    return Reviewed(link(index) if share_hours else index.uri, len(pages), problems)
+
+
+def _named(places: list[Location]) -> dict[str, Location | None]:
+    names = [place.name for place in places]
+    if len({*names, HUMAN}) <= len(names):
+        names = [f"{place.parent.name}/{place.name}" for place in places]
+    names = names if len(set(names)) == len(set(places)) else list(map(str, places))
+    if absent := [place for place in places if not place.is_folder()]:
+        raise UsageError(f"{absent[0]} is neither a run nor a folder of commentary")
+    return dict(zip(names, places, strict=True)) or {UNTRAINED_MODEL: None}
+
+
+def _said(place: Location | None, sources: list[Source], settings: CommentateSettings) -> Said:
+    if place and not (place / PLAN).exists() and not (place / FINISHED).exists():
+        found = ((own, read_commentary(place, own)) for own in sources)
+        yield from ((own, comments) for own, comments in found if comments is not None)
+        return
+    run = Run(place) if place else None
+    kinds = model_class(run.read()[0].model if run else UNTRAINED_MODEL).kinds
+    if its_own := [own for own in sources if own.kind in kinds]:
+        for own, result in commentaries(its_own, run, settings):
+            yield own, result if isinstance(result, str) else result.comments
+
+
+def _page(page: Page, folder: Location, settings: CommentateSettings) -> Page:
+    source = page.source
+    video = source.recording
+    page = replace(page, video=playable_copy(Location(video), folder) if video else None)
+    if source.kind == "events":
+        match, lines = load_match(source, settings.data_dragon)
+        # A broadcast's other games have pages of their own.
+        first, last = map(match.timing.recorded, (min(0, match.events[0].clock), match.end))
+        return replace(
+            page, match=match, human=[n for n in lines or [] if first - 60 < n.start < last + 60]
+        )
+    recording = Recording(source, SamplingSettings())
+    page = replace(page, human=recording.lines(settings.language))
+    stills: list[tuple[float, str]] = []
+    for time, jpeg in () if video else recording.frames():
+        if time >= len(stills) * recording.duration / MOST_STILLS:
+            stills.append((time, data_uri(jpeg)))
+    return replace(page, stills=stills)
