@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 import sys
 from importlib import resources
 from pathlib import Path
@@ -8,7 +9,8 @@ import pytest
 from hypothesis import settings
 
 from lpc.pipelines import runtime
-from tests.support import free_port
+from tests.footage import write_srt
+from tests.support import free_port, touch
 
 # Tests must contact no metadata service and no real bucket, however they are started.
 for name in [name for name in os.environ if name.startswith("AWS_") or name == "RAY_ADDRESS"]:
@@ -26,6 +28,21 @@ os.environ.update(
     SE_AVOID_STATS="true",
     SVT_LOG="0",
 )
+
+BANK = {
+    "blocks": [
+        "Hey guys, welcome back to the channel.",
+        "Everything here is covered in snow and ice.",
+        "EVERYTHING here is covered in snow, and ice!",
+        "This desert is nothing but sand.",
+        "Oh no.",
+        "Look at all these trees in the forest.",
+        "Let me open this chest and sort my inventory.",
+        "That lava is going to burn us alive.",
+        "The ocean goes on for miles.",
+    ],
+    "racing": ["My car is sliding off the track.", "This rally stage has so much snow."],
+}
 
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")
@@ -80,6 +97,24 @@ def event_dataset(cluster, sample, tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("events")
     lpc.ingest(sample.parent / "simulated-matches", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def matched_dataset(cluster, real_data, tmp_path_factory):
+    """A few real frames with no words, and lines of two games with no frames, under SigLIP."""
+    import lpc
+    from lpc.models.frames.matcher import ENCODER
+
+    archive, folder = tmp_path_factory.mktemp("biomes"), tmp_path_factory.mktemp("matched")
+    for biome in sorted((real_data / "frames/biomes").iterdir()):
+        (archive / biome.name).mkdir()
+        for file in sorted(biome.iterdir())[:60:30]:
+            shutil.copy(file, archive / biome.name)
+    for game, lines in BANK.items():
+        write_srt(archive / f"{game}.srt", [(5 * n, 5 * n + 3, own) for n, own in enumerate(lines)])
+    touch(archive, "manifest.csv", text="subtitles,game\nracing.srt,racing")
+    lpc.ingest(archive, folder, image_encoder=ENCODER, game="blocks")
     return folder
 
 

@@ -6,27 +6,18 @@ import secrets
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
-from tests.support import end_tree, free_port
+from tests.support import end_tree, free_port, until
 
 REPOSITORY = Path(__file__).parent.parent
 RAY = Path(sys.executable).with_name("ray")
 HEAD_ID = "f" * 51 + "00000"
 STEPS = "setup", "head_setup", "worker_setup", "head_start_ray", "worker_start_ray"
 STORE = {"object_store_memory": 200 * 2**20}
-
-
-def until(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.1)
-    return found
 
 
 class Nodes:

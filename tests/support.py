@@ -1,4 +1,5 @@
 import socket
+import time
 from contextlib import suppress
 
 import duckdb
@@ -43,3 +44,11 @@ def upload(folder, uri):
     for file in Location.of(folder).files(recursive=True):
         file.copy_to(target / file.uri.removeprefix(f"{folder.resolve()}/"))
     return target
+
+
+def until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.1)
+    return found

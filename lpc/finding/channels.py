@@ -14,6 +14,7 @@ from lpc.analysis.retrieval import unit
 from lpc.encoders.embedder import Embedder
 from lpc.finding.lexicon import Lexicon
 from lpc.games import GAMES, game_named
+from lpc.games.mentions import EVENT, patterns_of
 from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
 from lpc.storage.tables import Vectors, all_embeddings
@@ -98,14 +99,14 @@ class Happened(Channel):
         return super()._read(source).drop_null()
 
     @cached_property
-    def synonyms(self) -> list[tuple[str, str]]:
-        games = {row.game for row in self.sources if row.game in GAMES}
-        return [own for game in games for own in game_named(str(game)).fact_words.items()]
+    def synonyms(self) -> list[tuple[str, re.Pattern[str]]]:
+        games = [game_named(name) for name in GAMES if any(r.game == name for r in self.sources)]
+        return [own for game in games for own in patterns_of(game.fact_words).items()]
 
     def scores(self, query: str) -> Scores:
         in_our_words = query
         for kind, words in self.synonyms:
-            in_our_words = re.sub(rf"\b(?:{words})(?!\w)", kind, in_our_words, flags=re.I)
+            in_our_words = words.sub(kind.removeprefix(EVENT), in_our_words)
         held = np.maximum(*map(self.lexicon.coverage, (query, in_our_words)))
         # Squared, since an event that has half of the words is seldom the one that is meant.
         return np.asarray(held**2 * self.weights, np.float32)

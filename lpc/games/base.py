@@ -26,6 +26,8 @@ class LogFiles:
 class Game(ABC):
     # For each kind of major event, a regular expression for the words that report it.
     fact_words: ClassVar[dict[str, str]] = {}
+    # Words that only hint at such an event. The fact guard wants one for them too.
+    hint_words: ClassVar[dict[str, str]] = {}
     # Types too frequent to comment on. The default event models leave them out.
     routine: ClassVar[frozenset[str]] = frozenset()
 

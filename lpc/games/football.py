@@ -32,6 +32,13 @@ class Football(Game):
         "substitution": r"substitution|replaces|replaced|com(?:es|ing) (?:on|off)|makes? way",
         "penalty": r"penalty(?! (?:area|box|spot))",
     }
+    hint_words: ClassVar[dict[str, str]] = {
+        "goal": r"goals?(?![ -](?:kick|line|side))|scor\w+|the net|nil|\d+-\d+|hat-trick",
+        "shot": r"shooting|strikes|headers|the post|crossbar|woodwork",
+        "card": r"cards?|bookings|sending off|cautioned",
+        "substitution": r"substitut\w+|subs?|came on|brought on|taken off|gone off",
+        "penalty": r"penalties|the spot",
+    }
     routine = frozenset(["Ball Receipt*", "Carry", "Pressure", "Starting XI", "Tactical Shift"])
 
     def role_of(self, head: str) -> Role | None:

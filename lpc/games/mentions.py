@@ -1,13 +1,17 @@
 """What a text says that a log can confirm: the players that it names and the events it reports."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from lpc.analysis.names import Mention, Names
 from lpc.games import game_named
 from lpc.records import Entity, Event, Match
 
 EVENT = "event:"  # sets a kind of event apart from a player's name
+
+
+def patterns_of(words: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
+    return {EVENT + kind: re.compile(rf"\b(?:{own})(?!\w)", re.I) for kind, own in words.items()}
 
 
 class Claims:
@@ -19,10 +23,7 @@ class Claims:
         self.names = Names([*match.players, *match.teams])
         others = [entity for entity in strangers if entity.name not in self.players]
         self.strangers = Names(others, loose=False, keep_shared=True)
-        self.patterns = {
-            EVENT + kind: re.compile(rf"\b(?:{words})(?!\w)", re.I)
-            for kind, words in self.game.fact_patterns(match).items()
-        }
+        self.patterns = patterns_of(self.game.fact_patterns(match))
 
     def people(self, text: str, cased: bool = True) -> list[Mention]:
         """Teams and players, of this match or not, in order."""

@@ -31,10 +31,7 @@ def check_manner(comments):
     assert len({comment.text for comment in comments}) == len(comments)
     assert all(before.end <= after.start for before, after in pairwise(comments))
     for comment in comments:
-        assert (
-            comment.end - comment.start
-            >= speaking_seconds(comment.text, PACE.words_per_minute) - 0.01
-        )
+        assert comment.end - comment.start >= speaking_seconds(comment.text, PACE) - 0.01
         assert comment.evidence and all(
             event["time"] <= comment.start for event in comment.evidence
         )

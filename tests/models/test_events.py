@@ -4,10 +4,13 @@ from itertools import pairwise
 import pytest
 import torch
 
+import lpc
+from lpc.encoders import hub
+from lpc.models import model_class
 from lpc.models.base import load_model
 from lpc.models.events.decoding import decode
 from lpc.models.events.settings import EventSettings
-from lpc.models.events.vocabulary import END, PAD, Scene, linearise
+from lpc.models.events.vocabulary import END, PAD, linearise
 from lpc.settings import CommentateSettings, resolve
 from lpc.sources.discovery import discover
 from lpc.storage.dataset import Dataset
@@ -20,7 +23,7 @@ MODELS = ["event-flat", "event-hierarchical"]
 
 
 def fitted(dataset, folder, name, preset, **flags):
-    settings = resolve(EventSettings, preset, flags=flags)
+    settings = resolve(model_class(name).Settings, preset, flags=flags)
     Job.on(Dataset.open(dataset), Run.at(folder), name, settings).fit(torch.device("cpu"))
     return load_model(Run.at(folder))
 
@@ -70,6 +73,7 @@ def test_it_learns_from_the_events(model, unseen):
     scores = model.evaluate(*unseen, lambda *_: None).as_json()
     ours, baselines = scores["model"], scores["baselines"]
     assert list(baselines) == [
+        "unguarded",
         "random_window",
         "nearest_window",
         "narrator",
@@ -80,7 +84,14 @@ def test_it_learns_from_the_events(model, unseen):
         baselines[name]["bleu"] for name in ("nearest_window", "shuffled_inputs")
     )
     assert ours["perplexity"] < baselines["shuffled_inputs"]["perplexity"]
-    assert ours["fact_precision"] > 0.8 > baselines["shuffled_inputs"]["fact_precision"]
+    assert (
+        baselines["unguarded"]["fact_precision"]
+        > 0.8
+        > baselines["shuffled_inputs"]["fact_precision"]
+    )
+    assert (
+        ours["fact_precision"] > 0.99 and ours["fact_recall"] > 0.95 and ours["narrator_share"] < 1
+    )
     assert baselines["narrator"]["fact_recall"] > 0.95 and "bleu" not in baselines["human"]
 
 
@@ -88,7 +99,7 @@ def test_it_learns_from_the_events(model, unseen):
 def test_players_never_seen_in_training_come_out_right(model, tmp_path, decoding):
     events = [kill(60 * n + 20, n + 1, n + 6) for n in range(5)]
     (source,) = discover(save(tmp_path, timeline=timeline(events), match=details())).sources
-    comments = model.commentate(source, CommentateSettings(decoding=decoding)).comments
+    comments = model.commentate(source, CommentateSettings(decoding=decoding, guard=False)).comments
     text = " ".join(comment.text for comment in comments)
     assert sum(name.split()[1] in text for name in NAMES) >= 7
     assert not [person for person in model.people if re.search(rf"\b{person.spoken}\b", text)]
@@ -97,9 +108,9 @@ def test_players_never_seen_in_training_come_out_right(model, tmp_path, decoding
 
 def test_batching_and_padding_change_nothing(model, unseen):
     match, windows = read_match(unseen[0], unseen[1][0].source_id)
-    scenes = [Scene(match, window, model.settings) for window in windows[:6]]
-    alone = [lines for scene in scenes for lines in model.write([scene], model.settings)]
-    assert model.write(scenes, model.settings) == alone
+    settings = CommentateSettings(candidates=1)
+    alone = [lines for window in windows[:6] for lines in model.write(match, [window], settings)]
+    assert model.write(match, windows[:6], settings) == alone
 
 
 def test_decoding_step_by_step_gives_the_training_likelihood(model, unseen, monkeypatch):
@@ -125,3 +136,27 @@ def test_a_model_that_only_wants_to_repeat_itself_cannot(decoding):
     for tokens in decode(step, torch.zeros(2, 70, dtype=torch.bool), settings):
         runs = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
         assert len(set(runs)) == len(runs) == 38 and not {PAD, END} & set(tokens)
+
+
+def test_the_writer_starts_from_t5_and_its_run_needs_no_hub(
+    event_dataset, unseen, tmp_path, monkeypatch
+):
+    assert (
+        lpc.train(event_dataset, tmp_path, model="event-writer", preset="tiny").history[0][
+            "train_loss"
+        ]
+        < 8
+    )
+    monkeypatch.setattr(hub, "load", None)
+    writer = load_model(Run.at(tmp_path))
+    match, windows = read_match(unseen[0], unseen[1][0].source_id)
+    place = next(n for n, own in enumerate(w for w in windows if w.lines) if n and own.events)
+    ((inputs, targets),) = writer.examples(unseen[0], unseen[1][0], [place])
+    given, wanted = (writer.tokenizer.decode((ids - 1).tolist()) for ids in (inputs, targets))
+    assert re.match(r"phase \d+, .* before: .*now: #\d+ Adam ", given) and wanted.startswith("#")
+    assert not [player for player in match.players if player.spoken in given + wanted]
+    settings = CommentateSettings(candidates=2)
+    assert [len(drafts) for drafts in writer.write(match, windows[:3], settings)] == [2] * 3
+    said = writer.commentate(unseen[1][0].source(), settings.model_copy(update={"candidates": 1}))
+    told = {event["clock"] for comment in said.comments for event in comment.evidence}
+    assert told >= {event.clock for event in match.events if event.type == "CHAMPION_KILL"}

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -7,8 +8,10 @@ from hypothesis import strategies as st
 
 from lpc.models.frames.bank import Bank
 from lpc.models.frames.cnn import FrameCnn, FrameCnnSettings
-from lpc.models.frames.speaking import choose_lines
+from lpc.models.frames.speaking import View, speak
 from lpc.settings import CommentateSettings, resolve
+
+EYE = np.eye(20, dtype=np.float32)
 
 
 def test_the_paper_preset_is_the_papers_network():
@@ -20,13 +23,36 @@ def test_the_paper_preset_is_the_papers_network():
     assert model.embed(torch.zeros(2, 64, 64, 3, dtype=torch.uint8)).shape == (2, 512)
 
 
+def spoken(scenes, lines=20, **settings):
+    texts = [" ".join(f"line{n}word{k}" for k in range(n + 1)) for n in range(lines)]
+    bank, queries = Bank.of([("", texts, EYE[:lines])]), EYE[scenes]
+    view = View(list(map(float, range(len(scenes)))), len(scenes), queries, bank, 0.3)
+    return [(own, texts.index(own.text)) for own in speak(view, CommentateSettings(**settings))]
+
+
 @given(st.lists(st.integers(0, 19), min_size=1, max_size=60))
 def test_lines_follow_the_frames_without_overlap_or_repeats(scenes):
-    bank = Bank([f"line {n} " + "word " * n for n in range(20)], np.eye(20, dtype=np.float32))
-    times = [float(time) for time in range(len(scenes))]
-    comments = choose_lines(times, bank.vectors[scenes], bank, len(scenes), CommentateSettings())
-    assert all(before.end < after.start for before, after in pairwise(comments))
-    assert all(comment.end <= len(scenes) for comment in comments)
-    assert len({comment.text for comment in comments}) == len(comments)
-    if len(scenes) > 10:
-        assert comments[0].text in [bank.texts[scene] for scene in scenes[:3]]
+    said = spoken(scenes)
+    assert all(before.end < after.start for (before, _), (after, _) in pairwise(said))
+    assert all(own.end <= len(scenes) and scenes[int(own.start)] == line for own, line in said)
+    assert len({line for _, line in said}) == len(said)
+
+
+def test_it_speaks_on_a_change_and_only_if_a_line_fits():
+    said = spoken([0] * 20 + [9] * 20 + [1] * 20 + [0] * 20, lines=5)
+    assert [(own.start, line) for own, line in said] == [(0, 0), (40, 1)]
+
+
+def test_one_setting_says_how_talkative_it_is():
+    scenes = np.repeat(range(20), 4)
+    counts = [len(spoken(scenes, talkativeness=share)) for share in (0, 0.2, 0.7, 1)]
+    assert counts[0] == 0 and counts == sorted(set(counts))
+
+
+@given(st.integers(1, 300), st.integers(1, 30))
+def test_a_search_by_blocks_is_exact(lines, count):
+    random = np.random.default_rng(lines)
+    vectors, queries = (random.normal(size=(n, 8)).astype(np.float32) for n in (lines, 5))
+    with patch.multiple("lpc.models.frames.bank", LINES_AT_ONCE=16, QUERIES_AT_ONCE=2):
+        found = Bank.of([("", list(map(str, range(lines))), vectors)]).best(queries, count)
+    assert (found == np.argsort(-queries @ vectors.T)[:, :count]).all()

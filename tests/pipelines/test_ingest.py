@@ -154,6 +154,11 @@ def test_all_real_videos_and_screenshots(cluster, real_data, tiny_image_encoder,
         assert (result.problems, result.ignored) == ([], {})
     rows = table(tmp_path, "sources")
     assert Counter(row["kind"] for row in rows) == {"video": 41, "images": 12}
-    assert sum(row["pairs"] for row in rows) == 304
+    assert sum(row["pairs"] for row in rows if row["kind"] == "images") == 304
+    assert {row["name"] for row in rows if row["kind"] == "video" and row["lines"]} >= {
+        "formats/mov_text.mp4",
+        "formats/webvtt.mkv",
+    }
+    assert len({row["group"] for row in rows if not row["name"].startswith("formats/")}) == 31
     assert all(abs(row["frames"] - row["duration"]) <= 1 for row in rows)
     assert len(table(tmp_path, "frames")) == sum(row["frames"] for row in rows)

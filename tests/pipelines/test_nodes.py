@@ -19,8 +19,8 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
 from lpc.storage.run import Run
 from lpc.training.job import Job
-from tests.nodes import REPOSITORY, autoscaling, until
-from tests.support import upload
+from tests.nodes import REPOSITORY, autoscaling
+from tests.support import until, upload
 
 FPS = 10  # so that the job lasts long enough to be caught in the middle
 VICTIMS = ["worker", "node", "driver"]

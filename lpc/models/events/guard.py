@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lpc.analysis.names import is_cased
 from lpc.analysis.pacing import ESSENTIAL, Cue
-from lpc.games.mentions import EVENT, Claims
+from lpc.games.mentions import EVENT, Claims, patterns_of
 from lpc.games.narration import Weight, cues_of
 from lpc.records import Entity, Event, Match, Window
 
@@ -16,6 +16,8 @@ BEFORE_SECONDS, AFTER_SECONDS = 15, 5
 # A line that cannot start within this long of its moment is no longer about the play.
 LATEST_SECONDS = 10
 MOMENT_SECONDS = 5
+# A shorter sentence that names nothing is only a noise, such as "Oh, yes."
+LEAST_FILLER_WORDS = 4
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _WORD = re.compile(r"(?<![\w'\u2019])[^\W\d_]{2,}")
@@ -46,6 +48,7 @@ class Guard:
     def __init__(self, match: Match, strangers: Iterable[Entity], proper: Iterable[str]) -> None:
         self.match, self.proper = match, frozenset(proper)
         self.claims = Claims(match, strangers)
+        self.hints = patterns_of(self.claims.game.hint_words)
 
     def cues(self, windows: list[Window], drafts: list[list[Draft]]) -> list[tuple[float, Cue]]:
         """Each with its game time. `drafts` has the candidates for each window, best first."""
@@ -107,15 +110,18 @@ class Guard:
         near.sort(key=lambda event: abs(event.clock - clock))
         named = {mention.name for mention in people}
         claimed = dict.fromkeys(mention.name for mention in self.claims.made_in(text, cased))
+        hinted = [kind for kind, words in self.hints.items() if words.search(text)]
+        if not claimed and len(text.split()) < LEAST_FILLER_WORDS:
+            return None
         evidence, told = {}, []
-        for claim in claimed:
+        for claim in [*claimed, *hinted]:
             support = (event for event in near if claim in self.claims.true_of(event))
             if claim.startswith(EVENT):
                 support = (event for event in support if self._is_theirs(event, named))
             if (event := next(support, None)) is None:
                 return None
             evidence[id(event)] = event
-            if event.actor in named and [claim] == self._headline(event):
+            if claim in claimed and event.actor in named and [claim] == self._headline(event):
                 told.append(event)
         found = list(evidence.values())
         return Checked(max([clock, *(event.clock for event in found)]), text, found, told)

@@ -1,8 +1,9 @@
 """`frame-matcher`: a pretrained image-text model finds the line that fits a frame.
 
 Taken as it is, such a model gives the same few lines to every frame. So a line's score is how
-unusually well it fits this frame, among frames of its game: a z-score. An adapter, which starts
-as no change at all, adds what the neighbouring frames and the previous line say.
+unusually well it fits this frame, among frames of its game: a z-score. A linear adapter adds what
+the neighbouring frames and the previous line say. It starts from a ridge regression of lines on
+frames, which a few hundred pairs are enough for, and is then trained contrastively.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ import numpy as np
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, normalize, pad
 
 from lpc.analysis.retrieval import unit
 from lpc.encoders.hub import reads_text
@@ -31,9 +32,10 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
 from lpc.storage.tables import Vectors, embeddings
 
-ENCODER = "google/siglip-base-patch16-224"
+ENCODER = "google/siglip2-base-patch16-224"
 # Of each game, for the mean and the spread of a line's scores.
 REFERENCE_FRAMES, REFERENCE_SOURCES = 8192, 256
+REGRESSION_PAIRS = 32_768
 # With few frames the spread is doubtful, so it is drawn towards one that is equal for all lines.
 PRIOR_FRAMES = 200
 LEAST_Z = 3.0
@@ -42,23 +44,25 @@ FORGOTTEN_SHARE = 0.5
 
 
 class MatcherSettings(TrainSettings):
-    presets: ClassVar[dict[str, Values]] = {"tiny": {"epochs": 3, "adapter_size": 8}}
+    presets: ClassVar[dict[str, Values]] = {"tiny": {"epochs": 3}}
     space: ClassVar[Values] = {
-        "adapter_size": [16, 64, 256],
         "neighbours": [1, 2, 4],
+        "ridge": {"low": 0.1, "high": 10.0, "log": True},
+        "strength": [0.5, 1, 2, 4],
         "dropout": [0, 0.1, 0.3],
-        "learning_rate": {"low": 1e-4, "high": 1e-2, "log": True},
-        "weight_decay": [0, 0.1, 1],
+        "learning_rate": {"low": 1e-5, "high": 1e-3, "log": True},
     }
     changes_loss: ClassVar[set[str]] = {"batch_size"}
 
     batch_size: int = Field(128, ge=2)
-    weight_decay: float = Field(0.1, ge=0)
+    learning_rate: float = Field(1e-4, gt=0)
     mixed_precision: bool = False
-    adapter_size: PositiveInt = 64
-    """The width of the adapter's one hidden layer."""
     neighbours: PositiveInt = 2
     """Frames on each side that the adapter sees."""
+    ridge: float = Field(1.0, gt=0)
+    """The penalty of the regression that the adapter starts from."""
+    strength: float = Field(2.0, ge=0)
+    """That regression's weight, against 1 for the frame itself."""
     dropout: float = Field(0.1, ge=0, lt=1)
 
 
@@ -71,6 +75,7 @@ class FrameMatcher(FrameCommentator, Network):
     means: Tensor
     spreads: Tensor
     is_adapted: Tensor
+    mean_line: Tensor
 
     def __init__(self, settings: MatcherSettings, spec: Spec) -> None:
         super().__init__(settings, spec)
@@ -78,11 +83,9 @@ class FrameMatcher(FrameCommentator, Network):
         self.register_buffer("means", torch.zeros(rows, size))
         self.register_buffer("spreads", torch.zeros(rows, size, size))
         self.register_buffer("is_adapted", torch.tensor(False))
-        last = nn.Linear(settings.adapter_size, size, bias=False)
-        nn.init.zeros_(last.weight)
-        first = nn.Linear(3 * size, settings.adapter_size)
-        self.adapter = nn.Sequential(nn.Dropout(settings.dropout), first, nn.GELU(), last)
-        self.shares = nn.Parameter(torch.zeros(2))  # of the neighbours and the previous line
+        self.register_buffer("mean_line", torch.zeros(size))
+        self.dropout = nn.Dropout(settings.dropout)
+        self.adapter = nn.Linear(3 * size, size, bias=False)
 
     @classmethod
     def obstacle(cls, dataset: Dataset) -> str | None:
@@ -117,6 +120,22 @@ class FrameMatcher(FrameCommentator, Network):
             even = np.eye(frames.shape[1]) * (centred.var() + 1e-12)
             spread = (centred.T @ centred + PRIOR_FRAMES * even) / (len(frames) + PRIOR_FRAMES)
             self.means[place], self.spreads[place] = map(torch.tensor, (frames.mean(0), spread))
+        if paired := [row for row in train if row.pairs]:
+            self._start_adapter(dataset, paired[:: len(paired) // REFERENCE_SOURCES + 1])
+
+    @torch.no_grad()
+    def _start_adapter(self, dataset: Dataset, sources: list[SourceRow]) -> None:
+        step = sum(source.pairs for source in sources) // REGRESSION_PAIRS + 1
+        examples = [e for s in sources for e in self.examples(dataset, s, range(0, s.pairs, step))]
+        frames, around, _, keys = self.collate(examples)
+        given, lines = torch.cat([frames, around], 1), normalize(keys)
+        penalty = self.settings.ridge * torch.eye(given.shape[1])
+        fitted = torch.linalg.solve(given.T @ given + penalty, given.T @ (lines - lines.mean(0)))
+        weights = torch.eye(*fitted.shape) + self.settings.strength * fitted
+        # Scaled so that its scores are z-scores too.
+        spread = (given[:2048] @ weights @ keys[:2048].T).std(0, correction=0).mean()
+        self.adapter.weight.copy_(pad(weights.T / spread.clamp(min=1), (0, frames.shape[1])))
+        self.mean_line.copy_(lines.mean(0))
 
     def _bundled_frames(self) -> Vectors:
         return unit(self.encoder.of_pixels(probe_frames(self.encoder.side)))
@@ -137,10 +156,10 @@ class FrameMatcher(FrameCommentator, Network):
         return centred, (around - centred) / (2 * reach)
 
     def _queries(self, frames: Tensor, around: Tensor, previous: Tensor) -> Tensor:
-        # Unit vectors have small parts, and the layers' initial weights expect parts of about 1.
-        scale = frames.shape[1] ** 0.5
-        change = self.adapter(torch.cat([frames, around, previous], 1) * scale) / scale
-        return frames + change + self.shares[0] * around + self.shares[1] * previous
+        """A `previous` of zeros stands for none."""
+        previous = previous - self.mean_line * previous.any(1, keepdim=True)
+        queries: Tensor = self.adapter(self.dropout(torch.cat([frames, around, previous], 1)))
+        return queries
 
     @torch.no_grad()
     def _adapted(

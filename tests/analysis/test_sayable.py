@@ -1,0 +1,37 @@
+import pytest
+
+from lpc.analysis.sayable import is_sayable
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "There's a village over that hill!",
+        "we should dig down to find some iron",
+        "I like this video game a lot.",
+        "Wir brauchen mehr Holz für das Dach.",
+        "ダイヤモンドを見つけたぞ",
+    ],
+)
+def test_a_line_that_can_stand_alone(text):
+    assert is_sayable(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Oh no.",
+        "go go go go go go go",
+        "So what we want to do is get the",
+        "If we go over to the other side,",
+        "and then we put it on the roof.",
+        "Hey guys, how are you all doing today?",
+        "Welcome back to another day in the mines.",
+        "Thank you so much for watching, everyone.",
+        "This part is sponsored by a mattress company.",
+        "Use code CREEPER at the checkout for a deal.",
+        "Don't forget to subscribe for more of this.",
+    ],
+)
+def test_fragments_greetings_and_sponsor_talk(text):
+    assert not is_sayable(text)
