@@ -85,6 +85,11 @@ Resources:
           - Effect: Allow
             Action: "ssm:GetParameters"
             Resource: "arn:aws:ssm:*::parameter/aws/service/deeplearning/*"
+          # An account's first request for a spot machine needs it.
+          - Effect: Allow
+            Action: "iam:CreateServiceLinkedRole"
+            Resource: "*"
+            Condition: {StringEquals: {"iam:AWSServiceName": spot.amazonaws.com}}
           - Effect: Allow
             Action: "iam:PassRole"
             Resource: {"Fn::GetAtt": [WorkerRole, Arn]}

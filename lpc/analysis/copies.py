@@ -20,22 +20,22 @@ MARK = np.dtype([("hash", "<u4"), ("time", "<f4")])
 MARKS_OF_A_KIND = 64
 PHRASE_WORDS = 6
 GRID = 6
-# Differences in brightness below this are noise from compression.
-CONTRAST = 2
 # A mark that more sources have is an intro or a stock phrase.
-MOST_SHARERS = 8
-LEAST_SHARED, LEAST_SHARE = 4, 0.12
+MOST_SHARERS = 64
+# Each sharer is paired with only this many of the next, which is enough to link them all.
+NEIGHBOURS = 7
+LEAST_SHARED, LEAST_SHARE = 4, 0.1
 SLACK_SECONDS = 3
 
 Marks = Iterable[tuple[bytes, float]]
 
 
 def picture_mark(jpeg: bytes) -> bytes:
-    """Which cells of a coarse grid are brighter than their neighbour."""
+    """Which cells of a coarse grid are brighter than the mean."""
     image = Image.open(io.BytesIO(jpeg))
-    image.draft("L", (GRID, GRID))
-    cells = np.asarray(image.convert("L").resize((GRID + 1, GRID), Image.Resampling.BOX), int)
-    return np.packbits(np.diff(cells) > CONTRAST).tobytes()
+    image.draft("L", (4 * GRID, 4 * GRID))
+    cells = np.asarray(image.convert("L").resize((GRID, GRID), Image.Resampling.BOX), int)
+    return np.packbits(cells > cells.mean()).tobytes()
 
 
 def phrase_marks(lines: Iterable[Line]) -> Marks:
@@ -63,9 +63,13 @@ def copies(sketches: Sequence[bytes]) -> Iterator[tuple[int, int]]:
         if has_enough and first_of.setdefault(own, place) != place:
             yield first_of[own], place
     places = list(first_of.values())
-    sizes = np.array([len(own) // MARK.itemsize for own in first_of], int)
     marks = np.frombuffer(b"".join(first_of), MARK)
-    pairs, offsets = _shared(marks, np.repeat(np.arange(len(sizes)), sizes), len(sizes))
+    owners = np.repeat(np.arange(len(places)), [len(own) // MARK.itemsize for own in first_of])
+    _, kinds, sharers = np.unique(marks["hash"], return_inverse=True, return_counts=True)
+    is_telling = sharers[kinds] <= MOST_SHARERS
+    sizes = np.bincount(owners[is_telling], minlength=len(places))
+    useful = is_telling & (sharers[kinds] > 1)
+    pairs, offsets = _shared(marks[useful], owners[useful], len(places))
     bounds = np.flatnonzero(np.diff(pairs, prepend=-1, append=-1))
     for first, stop in pairwise(bounds.tolist()):
         if stop - first >= LEAST_SHARED:
@@ -79,12 +83,11 @@ def copies(sketches: Sequence[bytes]) -> Iterator[tuple[int, int]]:
 
 def _shared(marks: np.ndarray, owners: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each mark that two sources share, in order: the pair as one number, and the offset."""
-    _, kinds, sharers = np.unique(marks["hash"], return_inverse=True, return_counts=True)
-    useful = np.flatnonzero(((sharers > 1) & (sharers <= MOST_SHARERS))[kinds])
-    useful = useful[np.argsort(kinds[useful], kind="stable")]
+    kinds = marks["hash"]
+    ranked = np.argsort(kinds, kind="stable")
     one, other = (
         np.concatenate(side)
-        for side in zip(*((useful[:-n], useful[n:]) for n in range(1, MOST_SHARERS)), strict=True)
+        for side in zip(*((ranked[:-n], ranked[n:]) for n in range(1, NEIGHBOURS + 1)), strict=True)
     )
     same = kinds[one] == kinds[other]
     one, other = one[same], other[same]

@@ -76,7 +76,9 @@ def model_json(model: Pin, name: str) -> dict[str, Any]:
 
 def reads_text(encoder: Pin) -> bool:
     """Whether an image encoder is one side of an image-text model, such as SigLIP or CLIP."""
-    return {"text_config", "vision_config"} <= model_json(encoder, "config.json").keys()
+    if not (config := model_json(encoder, "config.json")):
+        raise LpcError(f"cannot get the config.json of {encoder['name']}, or it is empty")
+    return {"text_config", "vision_config"} <= config.keys()
 
 
 def _local_name(name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -52,13 +53,13 @@ def ingest(
         sources = with_choices(
             found.sources, held, chosen.game, speech and f"{speech} {chosen.audio_track}"
         )
-        plan = plan_ingest(sources, held, found.ignored, target.spaces)
+        plan = plan_ingest(sources, held, found.ignored, target.spaces, target.unsettled())
         if dry_run:
             return Planned([(f"would {plan.work_for(own)}", own.path) for own in plan.todo])
         require_readable(plan.todo)
         if target != existing:
             target.save()
-        rows = _carry_out(plan, target, held, chosen, check_lock)
+        rows = _carry_out(plan, target, chosen, check_lock)
         _record_ignored(target, found, Location.of(source))
     todo = {source.id for source in plan.todo}
     finished = {row.source_id: row for row in plan.finished if row.source_id not in todo}
@@ -112,27 +113,36 @@ def _target(
 def _carry_out(
     plan: IngestPlan,
     dataset: Dataset,
-    held: list[SourceRow],
     settings: IngestSettings,
     check_lock: Callable[[], None],
 ) -> dict[str, SourceRow]:
-    # A log whose commentary is inside its video has to wait for that video.
-    rounds: tuple[list[Source], list[Source]] = [], []
-    for source in plan.todo:
-        rounds[source.kind == "events" and bool(source.speech)].append(source)
+    """Returns the rows of the sources that it tried, and of any others that it changed."""
     rows: dict[str, SourceRow] = {}
-    with runtime.cluster() if plan.todo else nullcontext():
-        for todo in filter(None, rounds):
-            read = read_sources(replace(plan, todo=todo), dataset, settings, check_lock)
-            rows |= {row.source_id: row for row in read}
-    gone = {id for ids in plan.absorbed.values() for id in ids}
-    others = [row for row in held if row.source_id not in rows and row.source_id not in gone]
-    for row in regrouped([*others, *rows.values()], plan.fixed):
-        check_lock()
-        dataset.record(row)
-        rows[row.source_id] = row
+
+    def read(plan: IngestPlan, todo: list[Source]) -> list[SourceRow]:
+        return read_sources(replace(plan, todo=todo), dataset, settings, check_lock) if todo else []
+
+    if plan.todo:
+        dataset.record_unsettled(sorted(plan.splits.keys() - plan.fixed))
+        # A log whose commentary is inside its video has to wait for that video.
+        waits = [source.kind == "events" and bool(source.speech) for source in plan.todo]
+        with runtime.cluster():
+            for turn in (False, True):
+                todo = [own for own, late in zip(plan.todo, waits, strict=True) if late == turn]
+                rows |= {row.source_id: row for row in read(plan, todo)}
+            # Rows that were kept after a failure still need a new encoder's embeddings.
+            dataset.index.refresh()
+            rest = plan_ingest([], dataset.sources(), (), dataset.spaces)
+            tried = {source.id for source in plan.todo if source.only_embeds}
+            read(rest, [source for source in rest.todo if source.id not in tried])
+    changed = regrouped(dataset.sources(), plan.fixed)
+    check_lock()
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(dataset.record, changed))
+    dataset.record_unsettled([])
     dataset.index.refresh()
-    return rows
+    kept_after_failure = {id for id, row in rows.items() if row.status == "failed"}
+    return rows | {row.source_id: row for row in changed if row.source_id not in kept_after_failure}
 
 
 def _record_ignored(dataset: Dataset, found: Found, searched: Location) -> None:

@@ -47,6 +47,7 @@ QUEUE_BYTES_PER_ENCODER = 64 * 2**20
 SEGMENT_BYTES = 32 * 2**20, 512 * 2**20
 # So that publishing ends well within the time that a lost lock takes to lapse.
 MOST_PUBLISHED_AT_ONCE = 32
+MOST_PUBLISHERS = 16
 
 Row = dict[str, bytes]
 
@@ -54,7 +55,8 @@ Row = dict[str, bytes]
 class Finished(NamedTuple):
     row: SourceRow
     parts: dict[str, list[Location]]  # by table
-    absorbed: list[str]  # the sources that it replaces
+    absorbed: list[SourceRow]  # the sources that it replaces
+    earlier: SourceRow | None
     only_embeds: bool
 
 
@@ -121,11 +123,13 @@ class Embed:
 
 def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
     rows = []
-    for row, parts, absorbed, only_embeds in finished:
+    for row, parts, absorbed, earlier, only_embeds in finished:
         for replaced in absorbed if row.status == "ok" else ():
             dataset.remove(replaced)
-        step = assembly.replace_embeddings if only_embeds else assembly.publish
-        rows.append(step(dataset, row, parts))
+        if only_embeds:
+            rows.append(assembly.replace_embeddings(dataset, row, parts))
+        else:
+            rows.append(assembly.publish(dataset, row, parts, earlier))
     return rows
 
 
@@ -138,7 +142,9 @@ class Publisher:
         import ray
 
         self.plan, self.dataset, self.tasks, self.check_lock = plan, dataset, tasks, check_lock
-        self.task = ray.remote(num_cpus=0, max_retries=-1, scheduling_strategy="SPREAD")(publish)
+        # They reserve no CPU, since the readers may hold them all.
+        options = {"num_cpus": 0, "scheduling_strategy": "SPREAD", **runtime.off_a_small_head()}
+        self.task = ray.remote(max_retries=100, **options)(publish)
         self.waiting: list[Finished] = []
         self.running: dict[Any, list[Finished]] = {}
         self.cleaners = ThreadPoolExecutor(4)
@@ -151,14 +157,16 @@ class Publisher:
             self.rows.append(replace(row, error=f"{row.error}. Its earlier rows are kept"))
         else:
             absorbed = self.plan.absorbed.get(source.id, [])
-            self.waiting.append(Finished(row, parts, absorbed, source.only_embeds))
+            earlier = self.plan.intact.get(source.id)
+            self.waiting.append(Finished(row, parts, absorbed, earlier, source.only_embeds))
 
     def step(self, timeout: float | None = 0) -> None:
         import ray
 
         for done in ray.wait(list(self.running), timeout=timeout)[0] if self.running else ():
+            batch = self.running.pop(done)
             self.rows += ray.get(done)
-            for finished in self.running.pop(done):
+            for finished in batch:
                 # Not in the task, which needs its parts again if its worker is lost.
                 for part in chain(*finished.parts.values()):
                     self.cleaners.submit(part.delete)
@@ -170,9 +178,16 @@ class Publisher:
             self.running[self.task.remote(self.dataset, batch)] = batch
 
     def finish(self) -> None:
-        with self.cleaners:
+        """Lets every task end, even after one has failed: the lock is given up next."""
+        import ray
+
+        try:
             while self.waiting or self.running:
                 self.step(timeout=None)
+        finally:
+            if self.running:
+                ray.wait(list(self.running), num_returns=len(self.running))
+            self.cleaners.shutdown()
 
 
 def read_sources(
@@ -186,7 +201,9 @@ def read_sources(
     ):
         segments = in_segments(plan.todo, cluster.cpus)
         tally = Tally(segments)
-        publisher = Publisher(plan, dataset, math.ceil(cluster.cpus / 2), check_lock)
+        publisher = Publisher(
+            plan, dataset, min(MOST_PUBLISHERS, math.ceil(cluster.cpus / 2)), check_lock
+        )
         try:
             for receipt in _pipeline(segments, dataset, settings, cluster).iter_rows():
                 if complete := tally.add(*loads(receipt["item"])):

@@ -16,5 +16,5 @@ def remove(dataset: PathLike, source: PathLike, *, dry_run: bool = False) -> Pla
             raise UsageError(f"{data.root} has no source at or under {place}")
         for row in () if dry_run else rows:
             check_lock()
-            data.remove(row.source_id)
+            data.remove(row)
     return Planned([("would remove" if dry_run else "removed", row.path) for row in rows])

@@ -133,6 +133,17 @@ def near_driver() -> dict[str, float]:
     return {f"node:{ray.util.get_node_ip_address()}": 0.001}
 
 
+def off_a_small_head() -> dict[str, Any]:
+    """Options that keep a task off this node, if it offers no CPUs."""
+    import ray
+
+    here = ray.get_runtime_context().get_node_id()
+    (node,) = (node for node in ray.nodes() if node["NodeID"] == here)
+    return (
+        {} if node["Resources"].get("CPU") else {"label_selector": {"ray.io/node-id": f"!{here}"}}
+    )
+
+
 @contextmanager
 def scratch_storage() -> Iterator[dict[str, str]]:
     """Where Ray Train or Tune keeps its own files, which lpc never reads.
@@ -187,14 +198,14 @@ def source_rows(sources: list[Source], cpus: int) -> Any:
     """
     import ray.data
 
-    most_bytes = min(TASK_BYTES, sum(source.size for source in sources) / (4 * cpus))
+    most_bytes = min(TASK_BYTES, sum(source.size or 1 for source in sources) / (4 * cpus))
     tasks: list[list[Source]] = []
     room = -1.0
     for source in sorted(sources, key=lambda source: -source.size):
-        if source.size > room:
+        if (source.size or 1) > room:
             tasks.append([])
             room = most_bytes
         tasks[-1].append(source)
-        room -= source.size
+        room -= source.size or 1
     rows = [{"item": dumps(task)} for task in tasks]
     return ray.data.from_items(rows, override_num_blocks=len(rows))

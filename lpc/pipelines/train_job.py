@@ -6,6 +6,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import astuple
 from typing import Any
 from unittest.mock import patch
 
@@ -68,6 +69,9 @@ def reports_from(job: Job, cluster: Cluster) -> Iterator[Report]:
             if failures > MOST_FAILURES_IN_A_ROW:
                 raise LpcError(f"training failed; repeat the command to resume.\n{error}") from None
             note("a training worker was lost or failed; going on from the last checkpoint")
+        with runtime.cluster() as now:  # a node may be gone for good
+            if not job.settings.workers and bool(now.gpus) == bool(cluster.gpus):
+                cluster = Cluster(*map(min, astuple(cluster), astuple(now)))
 
 
 def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:

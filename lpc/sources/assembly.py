@@ -19,9 +19,10 @@ from lpc.storage.tables import CONTENT, read_parquet
 Parts = dict[str, list[Location]]  # by table, in order
 
 
-def publish(dataset: Dataset, row: SourceRow, parts: Parts) -> SourceRow:
-    """Replaces what the source had. Its row goes first and comes back last."""
-    dataset.file("sources", row.source_id).delete()
+def publish(dataset: Dataset, row: SourceRow, parts: Parts, earlier: SourceRow | None) -> SourceRow:
+    """Replaces what the source had. Meanwhile an earlier row is stale, but keeps its split."""
+    if earlier:
+        dataset.record(replace(earlier, fingerprint="", image_space="", text_space=""))
     assembly = Assembly()
     # Lines come first, for the frames to be paired with.
     for table in sorted(CONTENT, key=lambda table: table != "lines"):

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +17,8 @@ from lpc.records import Source, SourceRow
 from lpc.sources import logs
 from lpc.sources.images import CAPTIONS
 from lpc.sources.listing import Listing, users_files, version_of
-from lpc.sources.manifest import MANIFEST_SUFFIXES, Row, read_manifest
-from lpc.sources.pairing import SUBTITLE_SUFFIXES, Bundle, bundle_files, folded, video_id
+from lpc.sources.manifest import MANIFEST_SUFFIXES, Row, is_manifest, read_manifest
+from lpc.sources.pairing import SUBTITLE_SUFFIXES, Bundle, Contents, bundle_files, video_id
 from lpc.sources.roles import OPEN_SUFFIXES, known_roles, role_of, roles_of, why_unused
 from lpc.storage.location import Location, PathLike
 
@@ -121,7 +122,10 @@ def _among(listing: Listing, asked: Iterable[Location], root: Location, hints: H
     opened = (file for file in related if file.name.lower() != CAPTIONS)
     roles = roles_of(opened, dict(known_roles(hints.held, listing)))
     timed = {file for file, role in roles.items() if role == "subtitles"}
-    paired = logs.with_logs(list(bundle_files(listing, timed, hints.language)), roles)
+    empty = {file for file, info in listing.items() if info.size == 0}
+    paired = logs.with_logs(
+        list(bundle_files(listing, Contents(timed, empty), hints.language)), roles
+    )
     bundles = [bundle for bundle in paired if wanted.intersection(bundle.members)]
     unused = sorted(wanted.difference(*(bundle.members for bundle in bundles)))
     return Found(
@@ -132,8 +136,9 @@ def _among(listing: Listing, asked: Iterable[Location], root: Location, hints: H
 
 def _titles(file: Location) -> set[str]:
     """Loosely. Only a file that shares one with a file that was asked for is opened."""
-    first_part = logs.series_of(logs.bare(folded(file.name).partition(".")[0]))
-    return {first_part, video_id(file) or first_part}
+    opening = re.split(r"[.[]", unicodedata.normalize("NFC", file.name))[0]
+    title = logs.series_of(logs.bare(opening))
+    return {title, video_id(file) or title}
 
 
 def _in_folder(folder: Location, hints: Hints) -> Found:
@@ -142,12 +147,17 @@ def _in_folder(folder: Location, hints: Hints) -> Found:
     if transcript != folder and transcript.exists():
         listing[transcript] = transcript.info()
     # A manifest in the folder says how its own files go together.
-    manifests = [file for file in listing if file.unpacked_name.lower() in MANIFEST_NAMES]
+    manifests = [f for f in listing if f.unpacked_name.lower() in MANIFEST_NAMES and is_manifest(f)]
     listed = {s.id: s for file in manifests for s in _in_manifest(file, folder, hints)}
     taken = {path for s in listed.values() for path in (s.path, s.subtitles, s.details)}
-    rest = {f: info for f, info in listing.items() if f.uri not in taken and f not in manifests}
+    rest = {file: info for file, info in listing.items() if file not in manifests}
     found = _among(rest, rest, folder, hints)
-    return Found([*listed.values(), *found.sources], found.ignored)
+    others = [source for source in found.sources if source.path not in taken]
+    ignored = {path: why for path, why in found.ignored.items() if path not in taken}
+    used = taken | {path for own in others for path in (own.subtitles, own.details)}
+    displaced = {path for own in found.sources for path in (own.subtitles, own.details)} - used
+    ignored |= {path: "the manifest names another file in its place" for path in displaced if path}
+    return Found([*listed.values(), *others], ignored)
 
 
 def _matching(pattern: Location, hints: Hints) -> Found:
@@ -176,7 +186,8 @@ def _matches(names: list[str], parts: list[str]) -> bool:
 
 
 def _around(files: Iterable[Location]) -> Listing:
-    folders = {folder for file in files for folder in logs.folders_beside(file)}
+    one_of_each = {file.parent: file for file in files}.values()
+    folders = {folder for file in one_of_each for folder in logs.folders_beside(file)}
     return {f: info for folder in folders for f, info in users_files(folder, False).items()}
 
 
@@ -195,7 +206,11 @@ def _in_manifest(manifest: Location, root: Location, hints: Hints) -> list[Sourc
     rows = read_manifest(manifest)
     # A row that leaves out subtitles or details takes those beside its files, as a folder would.
     bare = {Location(row["video"]) for row in rows if "video" in row and "subtitles" not in row}
-    bare |= {Location(row["events"]) for row in rows if "events" in row and "details" not in row}
+    bare |= {
+        Location(row["events"])
+        for row in rows
+        if "events" in row and not {"details", "subtitles"} <= row.keys()
+    }
     listing = _around(bare)
     beside = {source.path: source for source in _among(listing, bare, root, hints).sources}
     bundles = [(row, bundle) for row in rows for bundle in _bundles_of(row, beside)]
@@ -224,7 +239,10 @@ def _bundles_of(row: Row, beside: dict[str, Source]) -> Iterator[Bundle]:
         return [file for file in files if file]
 
     video, log = file("video"), file("events")
-    subtitles, details = file("subtitles", "video"), file("details", "events")
+    subtitles, details = (
+        file("subtitles", "video" if video else "events"),
+        file("details", "events"),
+    )
     if video:
         yield Bundle("video", video, subtitles, present(video, subtitles), log=log)
     if log:

@@ -2,18 +2,14 @@
 
 from functools import cache
 
-NAMES = {
-    "english": "en",
-    "spanish": "es",
-    "portuguese": "pt",
-    "french": "fr",
-    "german": "de",
-    "italian": "it",
-    "russian": "ru",
-    "japanese": "ja",
-    "korean": "ko",
-    "chinese": "zh",
-}
+_NAMES = (
+    "arabic:ar chinese:zh czech:cs dutch:nl english:en french:fr german:de hindi:hi indonesian:id "
+    "italian:it japanese:ja korean:ko polish:pl portuguese:pt russian:ru spanish:es swedish:sv "
+    "thai:th turkish:tr ukrainian:uk vietnamese:vi "
+    # YouTube's tags for languages that have no two-letter code.
+    "ceb:ceb fil:fil haw:haw hmn:hmn yue:yue"
+)
+NAMES = dict(pair.split(":") for pair in _NAMES.split())
 
 
 @cache
@@ -35,8 +31,8 @@ def code_of(tag: str) -> str | None:
 
 def closeness(tag: str, wanted: str) -> int | None:
     """0 is best. None if it is another language."""
-    if tag.lower() == wanted.lower():
-        return 0
-    if not code_of(tag):
-        return 1
-    return 2 if code_of(tag) == code_of(wanted) else None
+    if tag.lower() in (exact := [wanted.lower(), f"{wanted.lower()}-orig"]):
+        return exact.index(tag.lower())
+    if code := code_of(tag):
+        return 2 if code == code_of(wanted) else None
+    return 3 if code == "" else 4

@@ -8,11 +8,13 @@ from functools import cache
 from pyarrow.fs import FileInfo
 
 from lpc.records import digest
+from lpc.sources.pairing import SUBTITLE_SUFFIXES, VIDEO_SUFFIXES
 from lpc.storage import dataset, run
 from lpc.storage.location import Location, stamp_of
 from lpc.storage.receipts import is_own, receipt_for
 
 NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md", "ehthumbs.db", "icon\r"])
+_HIDDEN = re.compile(r"/(\._|~\$|(\.[^/]*|__MACOSX|@eaDir|\$RECYCLE\.BIN)/)")
 MARKERS = (dataset.METADATA, run.PLAN, "review.json")
 
 Listing = dict[Location, FileInfo]
@@ -30,9 +32,8 @@ def users_files(folder: Location, recursive: bool = True) -> Listing:
     return {
         real(file.parent) / file.name: info
         for file, info in listing.items()
-        if not re.search(
-            r"/(\.|~\$|__MACOSX/|@eaDir/|\$RECYCLE\.BIN/)", file.uri.removeprefix(folder.uri)
-        )
+        if not _HIDDEN.search(file.uri.removeprefix(folder.uri))
+        and (file.name[0] != "." or file.suffix in (*VIDEO_SUFFIXES, *SUBTITLE_SUFFIXES))
         and file.name.lower() not in NEVER_SOURCES
         and not file.uri.startswith(own)
         # Generated commentary must never be learned from.

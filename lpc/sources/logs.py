@@ -3,44 +3,46 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from lpc.sources.pairing import KIND_FOLDERS, VIDEO_SUFFIXES, Bundle, stem, title_of
+from lpc.sources.pairing import KIND_FOLDERS, Bundle, stem, title_of
 from lpc.storage.location import Location
 
 LOG_SUFFIXES = frozenset([".json", ".jsonl", ".ndjson"])
 
-_ROLE_WORDS = re.compile(r"timelines?|match(?:es)?|details?|events?|lineups?")
+_ROLE_WORDS = re.compile(
+    r"(?<![a-z])(?:timelines?|match(?:es)?|details?|events?|lineups?)+(?![a-z])"
+)
 _GAME_NUMBER = re.compile(r" (?:game|g|map|set) \d{1,2}$")
 
-Key = tuple[str, str, str]
+Key = tuple[Location, str]
 
 
 def bare(name: str) -> str:
-    return " ".join(re.findall(r"\d+|[^\W\d_]+", _ROLE_WORDS.sub(" ", name.lower())))
+    apart = re.sub(r"(?<=[a-z])(?=Timeline|Match|Detail|Event|Lineup)", " ", name).lower()
+    return " ".join(re.findall(r"\d+|[^\W\d_]+", _ROLE_WORDS.sub(" ", apart)))
 
 
 def series_of(bare_title: str) -> str:
     return _GAME_NUMBER.sub("", bare_title)
 
 
+def _home(file: Location) -> Location:
+    """Its folder, or the one above if its own only sorts files by kind, as `events/` does."""
+    folder = file.parent
+    return (
+        folder if bare(folder.name) and folder.name.lower() not in KIND_FOLDERS else folder.parent
+    )
+
+
 def folders_beside(file: Location) -> list[Location]:
-    """Where a file's companions may be: its own folder, and for `events/`, `lineups/` too."""
-    folder, others = file.parent, []
-    if file.suffix in LOG_SUFFIXES and not bare(folder.name):
-        others = [folder.parent / name for name in ("lineups", "matches", "match", "details")]
-    elif file.suffix in VIDEO_SUFFIXES:
-        home = folder.parent if folder.name.lower() in KIND_FOLDERS else folder
-        others = [home / spelt for name in KIND_FOLDERS[:4] for spelt in (name, name.title())]
-    return [folder, *(other for other in others if other.is_folder())]
+    """Where a file's companions may be."""
+    home, names = _home(file), (*KIND_FOLDERS, "lineups", "matches", "match", "details")
+    others = [home, *(home / spelt for name in names for spelt in (name, name.title()))]
+    return [file.parent, *(other for other in others if other.is_folder())]
 
 
 def key_of(file: Location, title: str | None = None) -> Key:
     """Equal for `a_timeline.json` and `a.json`, and for `events/a.json` and `lineups/a.json`."""
-    folder = file.parent.name
-    return (
-        file.parent.parent.uri,
-        folder if bare(folder) else "",
-        bare(stem(file) if title is None else title),
-    )
+    return _home(file), bare(stem(file) if title is None else title)
 
 
 def with_logs(bundles: list[Bundle], roles: Mapping[Location, str | None]) -> Iterator[Bundle]:
@@ -48,18 +50,19 @@ def with_logs(bundles: list[Bundle], roles: Mapping[Location, str | None]) -> It
     details: dict[Key, list[Location]] = {}
     for file in (file for file, role in roles.items() if role == "details"):
         details.setdefault(key_of(file), []).append(file)
-    spoken = {
-        key_of(b.path, title_of(b.path) if b.kind == "subtitles" else None): b
-        for b in bundles
-        if b.kind in ("video", "subtitles")
-    }
+    spoken: dict[Key, list[Bundle]] = {}
+    for bundle in (own for own in bundles if own.kind in ("video", "subtitles")):
+        title = title_of(bundle.path) if bundle.kind == "subtitles" else stem(bundle.path)
+        for spelling in {title, re.sub(r"\s*\[[\w-]{11}\]$", "", title)}:
+            spoken.setdefault(key_of(bundle.path, spelling), []).append(bundle)
     replaced: dict[Location, Bundle | None] = {}
     for file in (file for file, role in roles.items() if role == "events"):
         nearest = sorted(details.get(key_of(file), []), key=lambda f: f.parent != file.parent)
         own = nearest[0] if nearest else None
-        parent, folder, title = key = key_of(file)
+        home, title = key = key_of(file)
         # `final_game2.json` is one of the games in `final.srt`.
-        speech = spoken.get(key) or spoken.get((parent, folder, series_of(title)))
+        heard = spoken.get(key) or spoken.get((home, series_of(title)), [])
+        speech = min(heard, key=lambda b: (not b.subtitles, len(stem(b.path))), default=None)
         subtitles = speech.subtitles if speech else None
         video = speech.path if speech and speech.kind == "video" else None
         if speech:

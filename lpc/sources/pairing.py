@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -44,7 +44,12 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
 _QUALIFIER = re.compile(r"\.(?:sdh|cc|auto|default)$")
 _UNFINISHED = re.compile(r"\.(?:part(?:-frag\d+)?|ytdl|crdownload|temp\.\w+)$", re.I)
 
-Timed = Collection[Location]  # files that their content shows to be subtitles
+
+class Contents(NamedTuple):
+    """What is known of files beyond their names."""
+
+    timed: Collection[Location]  # subtitles, whatever they are called
+    empty: Collection[Location]
 
 
 class Bundle(NamedTuple):
@@ -61,7 +66,7 @@ def stem(file: Location) -> str:
     return file.unpacked_name.rpartition(".")[0] or file.name
 
 
-def bundle_files(files: Iterable[Location], timed: Timed, language: str) -> Iterator[Bundle]:
+def bundle_files(files: Iterable[Location], contents: Contents, language: str) -> Iterator[Bundle]:
     folders: defaultdict[Location, list[Location]] = defaultdict(list)
     for file in files:
         folders[file.parent].append(file)
@@ -87,7 +92,7 @@ def bundle_files(files: Iterable[Location], timed: Timed, language: str) -> Iter
         yield Bundle("frames" if numbered else "images", folder, text, members)
     taken = {text for _, text in stills}
     rest = [file for inside in folders.values() for file in inside if file not in taken]
-    yield from _videos_and_subtitles(rest, timed, language)
+    yield from _videos_and_subtitles(rest, contents, language)
 
 
 def _owner(folder: Location, files: dict[str, Location]) -> tuple[Location, Location | None] | None:
@@ -101,34 +106,46 @@ def _owner(folder: Location, files: dict[str, Location]) -> tuple[Location, Loca
     return None
 
 
-def _videos_and_subtitles(files: list[Location], timed: Timed, language: str) -> Iterator[Bundle]:
+def _videos_and_subtitles(
+    files: list[Location], contents: Contents, language: str
+) -> Iterator[Bundle]:
     videos = [file for file in files if file.suffix in VIDEO_SUFFIXES and not is_unfinished(file)]
     titles = {name for video in videos for name in _titles(video)}
     texts = [
         file
         for file in files
         if file.suffix in SUBTITLE_SUFFIXES
-        or file in timed
+        or file in contents.timed
         or file.name.lower().endswith(TRANSCRIPT)
     ]
-    named = {file: _title_and_language(file, titles) for file in texts}
+    sharers = Counter((file.parent, _before_tag(file)) for file in texts)
+    named = {
+        f: _title_and_language(f, titles, sharers[f.parent, _before_tag(f)] > 1) for f in texts
+    }
     owners: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
     for video in videos:
         for key in _keys(video, _titles(video)):
             owners[key].append(video)
+    # What looks like an id, and is on several titles, is a series' tag.
+    for titled in ({video: _titles(video)[0] for video in videos}, {f: named[f][0] for f in texts}):
+        ids = Counter(own for own, _ in {(video_id(file), title) for file, title in titled.items()})
+        for own in (own for own, count in ids.items() if count > 1):
+            owners.pop(own, None)
 
     # By the video that they belong to, or else by their own title.
-    candidates: defaultdict[Hashable, list[tuple[int, int, int, Location]]] = defaultdict(list)
+    candidates: defaultdict[Hashable, list[tuple[tuple[int, ...], Location]]] = defaultdict(list)
     for file, (title, tag) in named.items():
-        if (rank := closeness(tag, language)) is None:
+        if (rank := closeness(tag, language)) is None or is_forced(file):
             continue
         form = (*SUBTITLE_SUFFIXES, file.suffix).index(file.suffix)
         found = (
             (far, owners[key]) for far, key in enumerate(_keys(file, [title])) if key in owners
         )
-        far, own = next(found, (0, []))
-        for owner in own or [(file.parent, title)]:
-            candidates[owner].append((rank, far, form, file))
+        far, own_videos = next(found, (0, []))
+        for owner in own_videos or [(file.parent, title)]:
+            candidates[owner].append(
+                ((file in contents.empty, file.suffix == ".txt", rank, far, form), file)
+            )
 
     for video in videos:
         subtitles = min(candidates.pop(video))[-1] if video in candidates else None
@@ -141,17 +158,22 @@ def is_unfinished(file: Location) -> bool:
     return bool(_UNFINISHED.search(file.name))
 
 
+def is_forced(file: Location) -> bool:
+    """Such subtitles have only the odd sign or foreign phrase."""
+    return stem(file).lower().endswith(".forced")
+
+
 def video_id(file: Location) -> str | None:
     """YouTube's, as yt-dlp writes it. It stays the same when a video's title changes."""
-    found = re.search(r"\[([\w-]{11})\]\.", file.name, re.A)
-    # Not a word in brackets, such as [Walkthrough].
-    return found[1] if found and not re.fullmatch(r"[A-Z]?[a-z_-]+|[A-Z_-]+", found[1]) else None
+    found = re.search(r"\[([\w-]{10}[AEIMQUYcgkosw048])\]\.", file.name, re.A)
+    # Not words in brackets, such as [SkyFactory4] or [1080p-60fps].
+    return found[1] if found and not re.search(r"[a-z]{5}|[A-Z]{6}|\d{3}p", found[1]) else None
 
 
 def _titles(video: Location) -> list[str]:
     """yt-dlp adds a format's number, as in `.f137`, to a picture that it has not merged."""
     title = folded(stem(video))
-    return list({title, re.sub(r"\.f\d+$", "", title), folded(video.name)})
+    return list(dict.fromkeys([re.sub(r"\.f\d+$", "", title), title, folded(video.name)]))
 
 
 def _keys(file: Location, titles: list[str]) -> Iterator[Hashable]:
@@ -169,18 +191,25 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name.lower())
 
 
-def _title_and_language(file: Location, titles: Collection[str] = ()) -> tuple[str, str]:
+def _before_tag(file: Location) -> str:
+    return _QUALIFIER.sub("", folded(stem(file))).rpartition(".")[0]
+
+
+def _title_and_language(
+    file: Location, titles: Collection[str] = (), has_siblings: bool = False
+) -> tuple[str, str]:
     if file.name.lower().endswith(TRANSCRIPT):
         return folded(file.name).removesuffix(TRANSCRIPT), ""
-    name = folded(stem(file))
-    title, _, tag = _QUALIFIER.sub("", name).rpartition(".")
-    if name in titles or not title:
+    if (name := folded(stem(file))) in titles:
         return name, ""
-    # With no video to go by, only a two-letter code is safely a language: "part.one" is a title.
-    is_short = len(re.split("[-_]", tag)[0]) == 2
-    if _LANGUAGE.fullmatch(tag) and (title in titles or (is_short and code_of(tag))):
-        return title, tag
-    return (title, tag) if title in titles and code_of(tag) else (name, "")
+    for separator in "._ -":
+        title, _, tag = _QUALIFIER.sub("", name).rpartition(separator)
+        if title in titles and (code_of(tag) or (separator == "." and _LANGUAGE.fullmatch(tag))):
+            return title, tag
+    title, _, tag = _QUALIFIER.sub("", name).rpartition(".")
+    # With nothing else to go by, three letters are as likely a word: "the.cat" is a title.
+    is_safe = has_siblings or len(re.split("[-_]", tag)[0]) != 3
+    return (title, tag) if title and is_safe and code_of(tag) else (name, "")
 
 
 def title_of(subtitles: Location) -> str:
@@ -188,4 +217,4 @@ def title_of(subtitles: Location) -> str:
 
 
 def language_of(subtitles: Location) -> str:
-    return _title_and_language(subtitles, [folded(stem(subtitles)).rpartition(".")[0]])[1]
+    return _title_and_language(subtitles, [_before_tag(subtitles)])[1]

@@ -23,9 +23,9 @@ class IngestPlan:
     groups: dict[str, str]  # by source id
     splits: dict[str, Split]  # by group
     fixed: set[str]  # groups whose split may no longer change
-    absorbed: dict[str, list[str]]  # source id -> ids of the rows that it replaces
+    absorbed: dict[str, list[SourceRow]]  # source id -> the rows that it replaces
     spaces: Mapping[str, str]
-    intact: set[str]  # sources with good rows, which a failure to read them again must not cost
+    intact: dict[str, SourceRow]  # good rows, which a failure to read them again must not cost
 
     def work_for(self, source: Source) -> str:
         if source.earlier:
@@ -122,12 +122,16 @@ def plan_ingest(
     rows: list[SourceRow],
     ignored: Collection[str],
     spaces: Mapping[str, str],
+    unsettled: Collection[str] = (),
 ) -> IngestPlan:
+    """The groups that are `unsettled` have their split from a job that did not finish."""
     held = Held(rows, ignored)
     claimed = {source.subtitles for source in sources if source.kind != "subtitles"}
     todo, finished = [], dict[str, SourceRow]()
+    unread = {own.path for own in sources if own.kind == "video" and not held.covering(own)}
     for source in sources:
-        covering = held.covering(source)
+        # A log whose commentary is inside its video is read again whenever that is.
+        covering = [] if source.speech and source.video in unread else held.covering(source)
         finished |= {row.source_id: row for row in covering}
         if not covering and not (source.kind == "subtitles" and source.path in claimed):
             # A source keeps its name from whichever folder it is found again.
@@ -139,9 +143,13 @@ def plan_ingest(
         finished.pop(source.id, None)
 
     groups = _groups(todo, held)
-    absorbed = {source.id: [row.source_id for row in held.replaced_by(source)] for source in todo}
-    overruled = {id for s in todo if s.split for id in (s.id, *absorbed[s.id])}
-    splits = {row.group: row.split for id, row in held.ok.items() if id not in overruled}
+    absorbed = {source.id: held.replaced_by(source) for source in todo}
+    ids = {
+        source.id: [source.id, *(row.source_id for row in absorbed[source.id])] for source in todo
+    }
+    overruled = {id for s in todo if s.split for id in ids[s.id]}
+    settled = (row for id, row in held.ok.items() if id not in overruled)
+    splits = {row.group: row.split for row in settled if row.group not in unsettled}
     for source in todo:
         group = groups[source.id]
         if source.split and splits.setdefault(group, source.split) != source.split:
@@ -155,14 +163,14 @@ def plan_ingest(
     ]
     assigned = assign_by_kind([*members, *map(member_of, held.ok.values())], splits)
     # A change of encoder reaches every source, whether or not it was found today.
-    busy = {id for source in todo for id in (source.id, *absorbed[source.id])}
+    busy = {id for own in ids.values() for id in own}
     stale = (row for id, row in held.ok.items() if id not in busy and row.tables_to_embed(spaces))
     todo += [
         replace(row.source(), earlier=row, size=STORED_FRAME_BYTES * (row.frames + 1))
         for row in stale
     ]
     done = list(finished.values())
-    return IngestPlan(todo, done, groups, assigned, set(splits), absorbed, spaces, set(held.ok))
+    return IngestPlan(todo, done, groups, assigned, set(splits), absorbed, spaces, held.ok)
 
 
 def with_choices(
@@ -170,14 +178,18 @@ def with_choices(
 ) -> list[Source]:
     """The sources as this ingest's settings have them. `speech` names the way of transcribing."""
     labels = {row.path: row.game for row in held if row.kind != "events" and not row.manifest}
-    recordings = {source.path: source.version for source in sources if source.kind == "video"}
-    holders: dict[str, str] = {}
+    known: list[Source | SourceRow] = [*held, *sources]
+    recordings = {own.path: own.version for own in known if own.kind == "video"}
+    holders = {
+        row.subtitles: row.source_id for row in held if row.lines and row.kind != "subtitles"
+    }
+    holders |= {source.subtitles: source.id for source in sources if source.kind == "video"}
     chosen = []
     for source in sources:
         if source.kind != "events":
             source = replace(source, game=source.game or game or labels.get(source.path))
         elif source.subtitles and not source.video:
-            # Of the games in one broadcast, only the first holds its lines.
+            # Of a broadcast's video and games, only the first holds its lines.
             holder = holders.setdefault(source.subtitles, source.id)
             source = replace(source, lines_elsewhere=holder != source.id)
         if not source.subtitles and source.kind == "video":

@@ -10,7 +10,7 @@ from lpc.sources.images import IMAGE_SUFFIXES
 from lpc.sources.languages import closeness
 from lpc.sources.listing import Listing, version_of
 from lpc.sources.logs import LOG_SUFFIXES
-from lpc.sources.pairing import SUBTITLE_SUFFIXES, is_unfinished, language_of
+from lpc.sources.pairing import SUBTITLE_SUFFIXES, is_forced, is_unfinished, language_of
 from lpc.sources.subtitles import is_timed_text
 from lpc.storage.location import Location
 
@@ -56,9 +56,11 @@ def known_roles(held: Iterable[SourceRow], listing: Listing) -> Iterator[tuple[L
 
 def why_unused(file: Location, role: str | None, language: str) -> str:
     if role == "subtitles" or file.suffix in SUBTITLE_SUFFIXES:
+        if is_forced(file):
+            return "forced subtitles, which leave out the speech"
         if closeness(language_of(file), language) is None:
             return f"subtitles in another language than {language}; see --language"
-        return "subtitles, where another file of the same title is used"
+        return "subtitles, where another file of the same title is a better choice"
     reasons = {
         "a match's details, with no log of the same name": role == "details",
         "Data Dragon, which is used only through --data-dragon": role == "names",

@@ -5,7 +5,7 @@ first, so it marks the source as finished.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -23,6 +23,7 @@ from lpc.storage.source_index import SourceIndex
 METADATA = "dataset.json"
 IGNORED = "ignored.json"
 STAGING = "_staging"
+UNSETTLED = "unsettled.json"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,18 @@ class Dataset:
     def record_ignored(self, files: dict[str, str]) -> None:
         if files != self.ignored():
             (self.root / IGNORED).write_json(files)
+
+    def unsettled(self) -> list[str]:
+        """The groups whose split is provisional, since their ingest has not finished."""
+        file = self.root / STAGING / UNSETTLED
+        return list(file.read_json()) if file.exists() else []
+
+    def record_unsettled(self, groups: list[str]) -> None:
+        file = self.root / STAGING / UNSETTLED
+        if groups:
+            file.write_json(groups)
+        else:
+            file.delete()
 
     @property
     def spaces(self) -> dict[str, str]:
@@ -127,9 +140,11 @@ class Dataset:
         rows = pa.Table.from_pylist([asdict(row)], tables.SOURCES)
         tables.write_parquet(self.file("sources", row.source_id), rows.schema, [rows])
 
-    def remove(self, source_id: str) -> None:
-        for table in ("sources", *tables.CONTENT):
-            self.file(table, source_id).delete()
+    def remove(self, row: SourceRow) -> None:
+        """Its row goes last, so that a removal which is cut short can be repeated."""
+        self.record(replace(row, status="failed", error="its removal did not finish"))
+        for table in (*tables.CONTENT, "sources"):
+            self.file(table, row.source_id).delete()
 
     def clear_staging(self) -> None:
         """Only for the holder of the dataset's lock, to whom all that is staged is dead."""

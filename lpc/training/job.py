@@ -106,6 +106,8 @@ class Job:
         if self.has_steps:
             validation = feed(self.validation) if self.validation else None
             position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()
+        if Dataset.open(self.dataset.root).encoders != self.dataset.encoders:
+            raise LpcError("the dataset's encoders were changed during the training; repeat it")
         if group.rank == 0:
             note = (
                 model.conclude(self.dataset, self.train, self.validation) if self.has_steps else ""

@@ -51,6 +51,20 @@ def test_new_subtitles_and_a_new_encoder_equal_a_fresh_ingest_with_no_decoding(
     assert sources[0] == sources[1]  # but for the split, which an earlier ingest has settled
 
 
+def test_a_new_encoder_reaches_rows_that_are_kept_after_a_failure(
+    cluster, tiny_image_encoder, tmp_path
+):
+    subtitles = write_srt(
+        write_video(tmp_path / "in/a", steady(3)).with_suffix(".srt"), [(0, 2, "Hi.")]
+    )
+    lpc.ingest(tmp_path / "in", tmp_path / "out", image_encoder=tiny_image_encoder)
+    other = shutil.copytree(tiny_image_encoder, tmp_path / "other")
+    (other / "preprocessor_config.json").write_text('{"size": 48}')
+    subtitles.write_text("spoilt")
+    assert lpc.ingest(tmp_path / "in", tmp_path / "out", image_encoder=str(other)).problems
+    assert [row.pairs for row in Dataset.open(tmp_path / "out").finished()] == [2]
+
+
 def test_a_half_changed_dataset_is_refused(dataset, tmp_path):
     half = Dataset.open(shutil.copytree(dataset, tmp_path / "half"))
     half.record(replace(half.sources()[0], image_space="an earlier encoder"))

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import av
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
@@ -183,5 +184,7 @@ def test_a_video_that_browsers_cannot_play_is_converted(
     open_first(
         browser, f"file://{lpc.review(tmp_path / name, tmp_path / 'out', run=trained).index}"
     )
+    with av.open(str(tmp_path / name)) as container:
+        stated = container.duration / av.time_base
     width, seconds = browser.execute_script("return [video.videoWidth, video.duration]")
-    assert width > 100 and seconds == pytest.approx(4, abs=0.3)
+    assert width > 100 and seconds == pytest.approx(stated, abs=0.3)

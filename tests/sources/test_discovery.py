@@ -10,7 +10,7 @@ from lpc.sources.discovery import discover
 from lpc.sources.match import load_match
 from lpc.storage.location import Location
 from lpc.storage.receipts import write_own
-from tests.logs import details, kill, timeline
+from tests.logs import details, kill, save, timeline
 from tests.support import touch
 
 
@@ -66,6 +66,7 @@ def test_a_source_is_the_same_however_it_is_reached(tmp_path):
             "\ufeffMy list\r\n;;\r\nVideo; Subtitles;GROUP;split;note\r\n"
             "v\\a.mp4;b.srt;7;Val;x\r\n;;",
         ),
+        ("m.csv", "Video, 2024\nvideo;subtitles;group;split\nv/a.mp4;b.srt;7;validation"),
         ("m.tsv", "video\tsubtitles\tgroup\tsplit\nv/a.mp4\tb.srt\t7\tvalidation\n"),
         (
             "m.jsonl",
@@ -87,6 +88,9 @@ def test_manifests_as_people_save_them(tmp_path, name, text):
         ("video,split\na.mp4,tset", "line 2: unknown split"),
         ("video\na, b.mp4", "line 2 has more cells"),
         ("file\na.mp4", "no header row"),
+        ('video,note\na.mp4,"best\nb.mp4,x', "line 2 has a stray quotation mark"),
+        ("video,Subtitle file\na.mp4,b.srt", "did you mean 'subtitles'"),
+        ("video,offset\na.mp4,3", "this row has none"),
         ("video,game\na.mp4,x\na.mp4,y", "twice"),
     ],
 )
@@ -105,15 +109,15 @@ def test_nothing_of_the_users_is_taken_for_lpcs_own_or_found_twice(tmp_path):
 
 
 def test_a_yt_dlp_folder(tmp_path):
-    one, two, three = "Ep. 1 [dQw4w9WgXcQ]", "Ep 2 [aB3_x-9Qz7L]", "Ep 3 [zz9Y_x8W7v6]"
+    one, two, three = "Ep. 1 [dQw4w9WgXcQ]", "Ep 2 [aB3_x-9Qz7M]", "Ep 3 [zz9Y_x8W7v6]"
     touch(tmp_path, *(f"{one}.{end}" for end in ("mp4", "en-orig.vtt", "fr.vtt", "webp")))
     touch(tmp_path, f"{one}.info.json", text='{"events": [], "segments": []}')
-    touch(tmp_path, f"{two}.f137.mp4", "subs/Renamed [aB3_x-9Qz7L].en-US.srt")
+    touch(tmp_path, f"{two}.f137.mp4", "subs/Renamed [aB3_x-9Qz7M].en-US.srt")
     touch(tmp_path, f"{three}.mp4.part", f"{three}.temp.mp4", "Thumbs.db", "~$list.csv")
     touch(tmp_path, "german.mkv", "german.de.srt", "Cafe\u0301.mkv", "Subs/Café.eng.SRT")
     assert found(tmp_path) == {
         f"{one}.mp4": ("video", f"{one}.en-orig.vtt"),
-        f"{two}.f137.mp4": ("video", "Renamed [aB3_x-9Qz7L].en-US.srt"),
+        f"{two}.f137.mp4": ("video", "Renamed [aB3_x-9Qz7M].en-US.srt"),
         "german.mkv": ("video", None),
         "Cafe\u0301.mkv": ("video", "Café.eng.SRT"),
     }
@@ -146,3 +150,45 @@ def test_gzipped_logs_and_the_games_of_a_broadcast(tmp_path):
     rows = "".join(f"final.mp4,{Path(log.path).name}\n" for log in logs)
     touch(tmp_path, "manifest.csv", text=f"video,events\n{rows}")
     assert len(discover(tmp_path).sources) == 3
+
+
+@pytest.mark.parametrize(
+    ("video", "chosen", "others"),
+    [
+        ("Ep 1 [SkyFactory4].mp4", None, ["Ep 9 [SkyFactory4].de.srt"]),
+        ("a.mp4", "a.en-US.vtt", ["a.fil.vtt", "a.old.vtt", "a.Polish.srt", "a_de.srt"]),
+        ("a.mp4", "a.en-orig.vtt", ["a.en-de.vtt", "a.en.forced.srt"]),
+        (".hack 1.mp4", ".hack 1.en.srt", []),
+    ],
+)
+def test_the_right_subtitles_are_chosen(tmp_path, video, chosen, others):
+    touch(tmp_path, video, *filter(None, [chosen]), *others)
+    assert found(tmp_path) == {video: ("video", chosen)}
+    assert {Path(path).name for path in discover(tmp_path).ignored} == set(others)
+
+
+def test_chapters_empty_files_and_other_tools_manifests_get_in_nobodys_way(tmp_path):
+    touch(tmp_path, "a.mp4", "b.mp4", "b.en.vtt", "c.eng.srt", "c.ger.srt")
+    touch(tmp_path, "a.txt", text="0:00 Intro\n2:30 Boss fight\n10:00 Outro")
+    touch(tmp_path, "b.en.json3", text="")
+    touch(tmp_path, "deep/manifest.csv", text="file,md5\na,b")
+    subtitles = {"a.mp4": None, "b.mp4": "b.en.vtt", "c.eng.srt": "c.eng.srt"}
+    assert {name: own for name, (_, own) in found(tmp_path).items()} == subtitles
+
+
+def test_a_manifest_in_a_folder_breaks_no_pair(tmp_path):
+    touch(tmp_path, "a.mp4", "a.en.vtt", "a.en-orig.vtt", "t.srt", "u.mp4", "u.srt")
+    save(tmp_path, t=timeline([]), u=timeline([]))
+    touch(tmp_path, "manifest.csv", text="video,events,Offset (s)\na.mp4,\n,t.json,4\nu.mp4,")
+    subtitles = {"a.mp4": "a.en.vtt", "t.json": "t.srt", "u.json": "u.srt", "u.mp4": "u.srt"}
+    assert {name: own for name, (_, own) in found(tmp_path).items()} == subtitles
+
+
+def test_a_log_finds_its_recording_across_folders_of_one_kind(tmp_path):
+    touch(tmp_path, "videos/re [dQw4w9WgXcQ].mp4", "subs/re [dQw4w9WgXcQ].srt", "rematch.srt")
+    save(tmp_path / "timelines", re=timeline([]))
+    (log,) = [source for source in discover(tmp_path).sources if source.kind == "events"]
+    assert (Path(log.video).name, Path(log.subtitles).parent.name) == (
+        "re [dQw4w9WgXcQ].mp4",
+        "subs",
+    )

@@ -107,6 +107,8 @@ def test_each_form_is_found_and_read_however_it_was_saved(tmp_path, form, saved)
     assert [(a, text) for a, _, text in lines] == [(a, text) for a, _, text in CUES]
     assert form in STARTS_ONLY or lines == CUES
     (tmp_path / f"{form.partition('.')[0]}.mp4").write_text("x")
+    if form == "panel.txt":  # with so long a gap, it would be a list of chapters
+        (tmp_path / name).write_bytes(saved(form, FORMS[form]([CUES[0], (9, 9, "More.")]))[1])
     (source,) = discover(tmp_path).sources
     assert (source.kind, source.subtitles) == ("video", str(tmp_path / name))
 

@@ -147,3 +147,16 @@ def test_real_rolling_captions(real_data):
     blocks = [block.split("\n") for block in path.read_text().split("\n\n") if "-->" in block]
     expected = re.sub(r"<[^>]*>|\[.*?\]", "", " ".join(block[2] for block in blocks)).split()
     assert spoken(read_lines(Location.of(path))) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "WEBVTT\n\n00:01.000 --> 00:03.000\n[crowd<00:01.200> cheering] hello",
+        "1\n00:00:01,000 --> 00:00:03,000\nhello\n\n2\n",
+        "0:01\n1 second\nhello",
+        "0:01 - 0:05 hello",
+    ],
+)
+def test_what_is_not_speech_is_left_out(text):
+    assert spoken(parse_lines(text)) == ["hello"]

@@ -3,6 +3,8 @@
 import re
 import warnings
 from collections.abc import Callable
+from itertools import pairwise
+from statistics import median
 
 from lpc.errors import SourceError
 from lpc.limits import RECORDING_SECONDS
@@ -14,6 +16,7 @@ from lpc.sources.subtitles.words import spoken_words
 from lpc.storage.location import Location
 from lpc.storage.text import parse_file
 
+CHAPTER_SECONDS = 45
 _ASS = re.compile(r"^\[(?:Script Info|Events|V4\+? Styles)\]", re.I | re.M)
 
 
@@ -37,7 +40,12 @@ def lines_of(found: list[Cue]) -> list[Line]:
 
 def is_timed_text(head: str) -> bool:
     """Whether a file that starts like this holds subtitles."""
-    return bool(_parser(head)) or len(transcript.parse_transcript(head)) > 1
+    if _parser(head):
+        return True
+    starts = [cue.start for cue in transcript.parse_transcript(head)]
+    gaps = [after - before for before, after in pairwise(starts)]
+    # A list of chapters has the same form, with minutes between its rows.
+    return len(gaps) > 0 and median(gaps) < CHAPTER_SECONDS
 
 
 def _parser(text: str) -> Callable[[str], list[Cue]] | None:

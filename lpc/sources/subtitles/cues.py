@@ -66,6 +66,8 @@ def parse_cues(text: str) -> list[Cue]:
             raise SourceError(f"line {number}: cannot read the times in {row.strip()[:80]!r}")
         elif timed:
             timed[-1][2].append((number, row))
+    if timed and text.rstrip().endswith(f"\n{len(timed) + 1}") and "->" in text:
+        _drop_label(timed[-1][2], is_vtt=False)  # the file is cut off after a cue's number
     if not is_vtt and not any(row.strip() for _, _, rows in timed for _, row in rows):
         raise SourceError("its cues have no text")
     # Only SRT is seen with empty lines inside a cue.

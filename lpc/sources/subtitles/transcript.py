@@ -6,8 +6,11 @@ from lpc.errors import SourceError
 from lpc.sources.subtitles.cues import CLOCK, Cue
 from lpc.storage.text import parse_seconds
 
-_ALONE = re.compile(rf"\s*({CLOCK})()\s*")
-_WITH_TEXT = re.compile(rf"\s*({CLOCK})(?:\s+(.*))?")
+_START = rf"\s*({CLOCK})(?: ?[-\u2013] ?{CLOCK})?"
+_ALONE = re.compile(rf"{_START}()\s*")
+_WITH_TEXT = re.compile(rf"{_START}(?:\s+(.*))?")
+# The panel spells each time out again, for screen readers.
+_SPELT_TIME = re.compile(r"\s*(?:\d+ (?:hour|minute|second)s?,? ?){1,3}\s*")
 LRC_ROW = re.compile(rf"(?:^|(?<=\r))[ \t]*((?:\[{CLOCK}\]){{1,100}})([^\r\n]*)", re.M)
 _LRC_OFFSET = re.compile(r"\[offset:\s*([-+]?\d{1,9})\]", re.I)
 
@@ -41,6 +44,6 @@ def parse_transcript(text: str) -> list[Cue]:
     for row in rows:
         if match := pattern.fullmatch(row):
             cues.append(Cue(parse_seconds(match[1]), None, [match[2]] if match[2] else []))
-        elif cues and row.strip():
+        elif cues and row.strip() and (cues[-1].rows or not _SPELT_TIME.fullmatch(row)):
             cues[-1].rows.append(row)
     return cues

@@ -16,6 +16,7 @@ SLOW_SPEECH = 1.5
 _WORD_TIME = re.compile(rf"<({CLOCK})>")
 _TAG = re.compile(r"</?(?:[biusc]|v|em|strong|font|span|lang|ruby|rt)(?:[\s.][^<>]{0,200})?>", re.I)
 _STYLE = re.compile(r"\{\\[^{}]{0,200}\}|<br\s?/?>")
+_LABEL = re.compile(r"\[[^\[\]]{0,300}\]|\([^()]{0,100}\)")
 _SOUNDS = "music|applause|laugh|sigh|cheer|inaudible|silence|cough|gasp|scream|chuckl|groan"
 _NOT_SPEECH = re.compile(
     rf"\[[^\[\]]{{0,80}}\]|\((?:\w+ ){{0,2}}(?:{_SOUNDS})\w*(?: \w+)?\)|>>+|[♪♫]"
@@ -87,7 +88,10 @@ def _is_flash(cue: Cue) -> bool:
 
 
 def _timed_words(cue: Cue, end: float) -> Iterator[Word]:
-    pieces = _WORD_TIME.split("\n".join(cue.rows))
+    # A label can have word times inside it, which would cut it in two.
+    pieces = _WORD_TIME.split(
+        _LABEL.sub(lambda own: _WORD_TIME.sub("", own[0]), "\n".join(cue.rows))
+    )
     starts = [cue.start]
     for clock in pieces[1::2]:
         starts.append(min(max(parse_seconds(clock), starts[-1]), end))
