@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 from pydantic import ValidationError
 
 import lpc
+from lpc.errors import escaped
 from lpc.models import MODELS
 from lpc.settings import (
     ClusterSettings,
@@ -259,5 +260,5 @@ def main(command: str | None = None) -> int:
 
 
 def fail(message: object, exit_status: int) -> int:
-    print(f"lpc: {message}", file=sys.stderr)
+    print(escaped(f"lpc: {message}", "\n"), file=sys.stderr)
     return exit_status

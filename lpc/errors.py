@@ -35,3 +35,8 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"it cannot be read: {error}"
     return f"unexpected {type(error).__name__}: {error}"
+
+
+def escaped(text: str, allowed: str = "") -> str:
+    """A file's name or a subtitle must not be able to steer the terminal."""
+    return "".join(c if c.isprintable() or c in allowed else repr(c)[1:-1] for c in text)

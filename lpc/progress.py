@@ -8,13 +8,15 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from lpc.errors import escaped
+
 LOG_EVERY_SECONDS = 15
 
 Update = Callable[[float, str], None]
 
 
 def note(message: str) -> None:
-    Console(stderr=True, soft_wrap=True).out(message, highlight=False)
+    Console(stderr=True, soft_wrap=True).out(escaped(message, "\n"), highlight=False)
 
 
 @contextmanager

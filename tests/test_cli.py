@@ -8,6 +8,7 @@ import pytest
     ("arguments", "message"),
     [
         ("ingest nowhere out", "does not exist"),
+        ("ingest \x1b[2J. out", r"\x1b[2J."),
         ("ingest . out --fsp 2", "did you mean 'fps'"),
         ("ingest . out --fps -1", "fps = '-1'"),
         ("ingest .", "DATASET"),

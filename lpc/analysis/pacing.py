@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from lpc.analysis.sayable import word_count
 from lpc.records import Comment
 from lpc.settings import CommentateSettings
 
@@ -61,7 +62,7 @@ def schedule(cues: Iterable[Cue], pace: CommentateSettings) -> Iterator[tuple[Cu
 
 
 def speaking_seconds(text: str, pace: CommentateSettings) -> float:
-    return round(max(SHORTEST_LINE_SECONDS, len(text.split()) * 60 / pace.words_per_minute), 3)
+    return round(max(SHORTEST_LINE_SECONDS, word_count(text) * 60 / pace.words_per_minute), 3)
 
 
 def _rest_after(seconds: float, pace: CommentateSettings) -> float:

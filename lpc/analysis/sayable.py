@@ -14,7 +14,8 @@ _HOUSEKEEPING = re.compile(
     r"|hope you(?: \w+)? enjoy\w*|subscrib\w+|(?:leave|drop|smash|hit) (?:a|that|the) like"
     r"|in the (?:description|comments?)|comments? (?:below|section)|notifications?"
     r"|sponsor\w*|brought to you by|(?:promo|discount|use|coupon) code|free trial|percent off"
-    r"|patreon|merch|donat\w+|twitch|twitter|youtube|discord|channel|(?:live ?)?stream(?:ing)?"
+    r"|patreon|merch|donat\w+|twitch|twitter|youtube|discord|(?:my|the|our) channel"
+    r"|on (?:the )?stream|live ?stream|streaming"
     r"|episodes?|videos?(?! ?game)|recording|dot com)\b|\.com\b|https?:|% off",
     re.I,
 )
@@ -29,10 +30,15 @@ def spelling(text: str) -> str:
     return " ".join(_WORD.findall(text.casefold().replace("\u2019", "'")))
 
 
+def word_count(text: str) -> int:
+    """In a script without spaces, a word is about two characters."""
+    return len(text.split()) + len(_SPACELESS.findall(text)) // 2
+
+
 def is_sayable(text: str) -> bool:
     """Not a fragment, a stammer, a greeting, or talk of the channel and its sponsors."""
     words = spelling(text).split()
-    distinct = len(set(words)) + len(_SPACELESS.findall(text)) // 2
+    distinct = word_count(" ".join(set(words)))
     is_cut_off = text.endswith((",", "-", "...", "…", ":")) or text.startswith(("...", "…"))
     # A capital at the start, or else no full stop at the end, as in automatic captions.
     is_a_tail = text[:1].islower() and text.endswith((".", "!", "?"))

@@ -84,7 +84,8 @@ class Archive:
             return None
         times = self.dataset.read("frames", source.source_id, ["time"])["time"].to_numpy()
         place = int(np.abs(times - hit.time).argmin())
-        return bytes(self.dataset.row("frames", source.source_id, place, "image"))
+        frame = self.dataset.span("frames", source.source_id, ["image"], place, place + 1)
+        return bytes(frame["image"][0].as_py())
 
 
 def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:

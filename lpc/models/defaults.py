@@ -1,6 +1,9 @@
 """Which models suit a dataset."""
 
+from collections.abc import Set
+
 from lpc.models import DEFAULT_MODELS, model_class
+from lpc.models.base import Commentator
 from lpc.progress import note
 from lpc.storage.dataset import Dataset
 
@@ -17,14 +20,18 @@ def candidates(preset: str | None) -> list[str]:
     ]
 
 
+def is_wanted(kind: type[Commentator], present: Set[str]) -> bool:
+    """Given the kinds of source that there are. Subtitles alone are lines for a frame model."""
+    return not (present if present != {"subtitles"} else {"video"}).isdisjoint(kind.kinds)
+
+
 def default_models(dataset: Dataset, preset: str | None = None) -> list[str]:
     """For each kind of data, the first default model that the dataset has data for."""
     chosen: dict[tuple[str, ...], str] = {}
     present = {row.kind for row in dataset.finished()}
     for name in candidates(preset):
         kind = model_class(name)
-        is_wanted = present.intersection(kind.kinds) or present == {"subtitles"}
-        if kind.kinds in chosen or not is_wanted:
+        if kind.kinds in chosen or not is_wanted(kind, present):
             continue
         if kind.training_sources(dataset)[0] if kind.learns else kind.usable(dataset):
             if obstacle := kind.obstacle(dataset):

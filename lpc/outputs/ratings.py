@@ -61,6 +61,8 @@ def read_ratings(places: Iterable[Location]) -> Ratings:
         raise UsageError("the --ratings hold no scores")
     # (criterion, system) -> passage -> rater -> score
     scores: Any = defaultdict(lambda: defaultdict(dict))
+    # The same scores, exported again under another name, are not a second opinion.
+    given = list({own.model_dump_json(): (rater, own) for rater, own in given}.values())
     for rater, own in sorted(given, key=lambda pair: pair[1].at):
         scores[own.criterion, own.system][own.source, own.start, own.text][rater] = own.score
 

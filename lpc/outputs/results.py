@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from lpc.errors import escaped
 from lpc.outputs.labels import clock, counted, interval, metric_label, setting
 from lpc.records import SPLITS, Estimate, Evaluation, SourceRow
 
@@ -40,9 +41,7 @@ class Result:
         raise NotImplementedError
 
     def __str__(self) -> str:
-        # A file's name must not be able to steer the terminal.
-        escaped = ("".join(c if c.isprintable() else repr(c)[1:-1] for c in r) for r in self.rows())
-        return "\n".join(escaped)
+        return "\n".join(map(escaped, self.rows()))
 
 
 def _first_few(items: list[Any], rest: str) -> Iterator[str]:

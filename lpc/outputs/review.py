@@ -51,9 +51,9 @@ class Page:
 
 def write_pages(folder: Location, pages: list[Page], link: Link) -> Location:
     script = scripts("player.js", "watch.js", "rate.js")
-    index, keys = folder / "index.html", [page.key for page in pages]
-    for page, key in zip(pages, keys, strict=True):
-        data = _data(page) | {"key": key, "keys": keys}
+    index, review = folder / "index.html", digest(folder.uri)
+    for page in pages:
+        data = _data(page) | {"review": review, "key": review + page.key}
         values = {"video": page.video and link(page.video), "index": link(index)}
         html = render("review.html", page=page, data=data, script=script, **values)
         (folder / page.name).write_bytes(html.encode())

@@ -60,13 +60,16 @@ def commentate(
         if not sources:
             raise UsageError(f"{left_out}; give a model trained on their kind with --run")
         note(f"{left_out}, which are left out")
-    return commentate_sources(sources, Location.of(out), trained, chosen)
+    return commentate_sources(sources, output_stems(sources), Location.of(out), trained, chosen)
 
 
 def commentate_sources(
-    sources: list[Source], folder: Location, run: Run | None, settings: CommentateSettings
+    sources: list[Source],
+    stems: dict[str, str],
+    folder: Location,
+    run: Run | None,
+    settings: CommentateSettings,
 ) -> Commentated:
-    stems = output_stems(sources)
     folder.require_writable()
     require_readable(sources)
     for source in sources:  # before any work, so that a refusal costs nothing

@@ -5,7 +5,8 @@ from typing import Any
 
 from lpc.errors import LpcError
 from lpc.models import model_class
-from lpc.models.defaults import candidates, default_models
+from lpc.models.defaults import candidates, default_models, is_wanted
+from lpc.outputs.commentary import output_stems
 from lpc.outputs.results import Chain, Result
 from lpc.pipelines import runtime
 from lpc.pipelines.commentate import commentate_sources
@@ -13,6 +14,7 @@ from lpc.pipelines.evaluate import evaluate
 from lpc.pipelines.ingest import ingest
 from lpc.pipelines.train import train
 from lpc.progress import note
+from lpc.records import Source
 from lpc.settings import (
     CommentateSettings,
     IngestSettings,
@@ -51,12 +53,10 @@ def run(
     dataset = folder / "dataset"
     earlier = Dataset.find(dataset)
     language = for_ingest.get("language") or (earlier.settings["language"] if earlier else "en")
-    found = {
-        own.kind for own in discover(source, language, earlier.sources() if earlier else ()).sources
-    }
+    found = discover(source, language, earlier.sources() if earlier else ()).sources
     for kind in models.values():
-        is_wanted = model or found.intersection(kind.kinds)
-        if is_wanted and (earlier is None or kind.obstacle(earlier)):
+        is_used = model or is_wanted(kind, {own.kind for own in found})
+        if is_used and (earlier is None or kind.obstacle(earlier)):
             for_ingest = kind.ingest_with | for_ingest
 
     with runtime.cluster():
@@ -70,7 +70,7 @@ def run(
             for name in names:
                 own = for_models[list(models).index(name)]
                 results += _model_stages(
-                    name, own, validate(CommentateSettings, speaking), data, folder
+                    name, own, validate(CommentateSettings, speaking), data, folder, found
                 )
         except LpcError:
             note(str(Chain(results)))  # it may hold the cause
@@ -79,7 +79,12 @@ def run(
 
 
 def _model_stages(
-    model: str, settings: Values, speaking: CommentateSettings, dataset: Dataset, folder: Location
+    model: str,
+    settings: Values,
+    speaking: CommentateSettings,
+    dataset: Dataset,
+    folder: Location,
+    found: list[Source],
 ) -> Iterator[Result]:
     trained, kind = Run(folder / "runs" / model), model_class(model)
     yield train(dataset.root, trained.root, model=model, **settings)
@@ -90,5 +95,8 @@ def _model_stages(
     else:
         yield Chain([], [f"{model} was not scored, since its test split has no commentary."])
         unseen = [row for row in dataset.finished() if row.kind in kind.kinds and not row.pairs]
-    if sources := [row.source() for row in unseen]:
-        yield commentate_sources(sources, folder / "commentary", trained, speaking)
+    # A match and its video may share a name, so the stems are settled over all the sources.
+    known = {row.source_id: row.source() for row in dataset.finished()} | {s.id: s for s in found}
+    stems = output_stems([own for own in known.values() if own.kind != "subtitles"])
+    if sources := [known[row.source_id] for row in unseen]:
+        yield commentate_sources(sources, stems, folder / "commentary", trained, speaking)

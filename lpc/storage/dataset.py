@@ -117,13 +117,17 @@ class Dataset:
                     yield rows.filter(rows["line"].is_valid()).take(own - passed)
                 passed += count
 
-    def row(self, table: str, source_id: str, place: int, column: str) -> Any:
-        """One value, for the price of its row group."""
+    def span(
+        self, table: str, source_id: str, columns: list[str], first: int, stop: int
+    ) -> pa.Table:
+        """Some of a source's rows, for the price of their row groups."""
         with self.file(table, source_id).open() as stream:
             file = pq.ParquetFile(stream)
             sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
-            group = int(np.searchsorted(np.cumsum(sizes), place, "right"))
-            return file.read_row_group(group, [column])[column][place - sum(sizes[:group])].as_py()
+            starts = np.cumsum([0, *sizes])
+            groups = np.flatnonzero((starts[:-1] < stop) & (starts[1:] > first))
+            rows = file.read_row_groups(groups.tolist(), columns)
+        return rows.slice(first - starts[groups[0]], stop - first)
 
     def staged(self, job: str, source_id: str, segment: int, number: int) -> Location:
         return self.root / STAGING / job / f"{source_id}-{segment}-{number}.part"

@@ -9,6 +9,7 @@ from lpc.analysis.sayable import is_sayable
         "There's a village over that hill!",
         "we should dig down to find some iron",
         "I like this video game a lot.",
+        "Let's follow this stream down to the village.",
         "Wir brauchen mehr Holz für das Dach.",
         "ダイヤモンドを見つけたぞ",
     ],

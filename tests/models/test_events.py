@@ -74,6 +74,7 @@ def test_it_learns_from_the_events(model, unseen):
     ours, baselines = scores["model"], scores["baselines"]
     assert list(baselines) == [
         "unguarded",
+        "first_draft",
         "random_window",
         "nearest_window",
         "narrator",

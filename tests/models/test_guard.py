@@ -1,7 +1,7 @@
 import pytest
 
 from lpc.analysis.pacing import schedule
-from lpc.models.events.guard import Guard, proper_names
+from lpc.models.events.guard import Guard, ordinary_words
 from lpc.records import Entity, Event, Match, Window
 from lpc.settings import CommentateSettings
 from lpc.sources.match import cut_windows
@@ -16,7 +16,7 @@ def match(tmp_path):
 
 @pytest.fixture
 def guard(match):
-    return Guard(match, [Entity("Faker", "Faker")], ["Smith"])
+    return Guard(match, [Entity("Faker", "Faker")], ["what", "that", "the", "it"])
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,10 @@ def guard(match):
         (12, "Olive gets a kill.", False),  # not yet
         (45, "Alder is everywhere.", False),  # too long ago
         (32, "Birch gets a kill.", False),  # it was Birch who died
+        (12, "Maple kills Alder.", False),
+        (12, "Alder is killed.", False),
+        (12, "Alder fails to get the kill.", False),
+        (12, "Alder gets a kill for Red.", False),
         (48, "Olive takes the dragon.", False),
     ],
 )
@@ -67,4 +71,4 @@ def test_a_hint_of_a_goal_needs_a_goal():
 
 def test_names_are_told_from_words_that_open_a_sentence():
     lines = ["Good ball by Wenger. Well done.", "It is well hit, says Wenger.", "A Good one, good."]
-    assert proper_names(lines) == ["Wenger"]
+    assert ordinary_words(lines) == ["ball", "by", "done", "good", "hit", "is", "one", "says", "well"]

@@ -9,7 +9,7 @@ from typing import Any
 from lpc.analysis.pacing import Cue, schedule
 from lpc.errors import SourceError
 from lpc.models.base import Spec
-from lpc.models.events.guard import LATEST_SECONDS, Checked, Draft, Guard, proper_names
+from lpc.models.events.guard import LATEST_SECONDS, Checked, Draft, Guard, ordinary_words
 from lpc.models.events.vocabulary import TIMES
 from lpc.models.events.written import Written
 from lpc.models.network import Batch, Example, Network
@@ -57,7 +57,7 @@ class EventModel(Network):
                 yield from (line.text for window in windows for line in window.lines or [])
 
         return {
-            "proper_names": proper_names(lines()),
+            "ordinary_words": ordinary_words(lines()),
             # Their names are never learned as words, or they would be said in other matches.
             "people": list(map(asdict, people.values())),
             "games": sorted(games),
@@ -88,13 +88,20 @@ class EventModel(Network):
         settings = CommentateSettings()
         drafts = self._drafts(match, windows, settings)
         starts = [window.start for window in windows]
-        said: list[list[Comment]] = [[] for _ in windows]
-        for clock, comment in self._aired(match, windows, drafts, settings):
-            said[max(0, bisect_right(starts, clock) - 1)].append(comment)
+
+        def by_window(guard: bool) -> list[list[Comment]]:
+            said: list[list[Comment]] = [[] for _ in windows]
+            own = settings.model_copy(update={"guard": guard})
+            for clock, comment in self._aired(match, windows, drafts, own):
+                said[max(0, bisect_right(starts, clock) - 1)].append(comment)
+            return said
+
+        guarded, unguarded = by_window(True), by_window(False)
         return Written(
-            [" ".join(comment.text for comment in own) for own in said],
+            [" ".join(comment.text for comment in own) for own in guarded],
+            [" ".join(comment.text for comment in own) for own in unguarded],
             [" ".join(text for _, text in own[0]) for own in drafts],
-            [(sum(c.by == "narrator" for c in own), len(own)) for own in said],
+            [(sum(c.by == "narrator" for c in own), len(own)) for own in guarded],
         )
 
     def _drafts(
@@ -115,7 +122,7 @@ class EventModel(Network):
         settings: CommentateSettings,
     ) -> Iterator[tuple[float, Comment]]:
         """Each comment, with the game time that it is about."""
-        guard = Guard(match, self.people, self.spec["proper_names"])
+        guard = Guard(match, self.people, self.spec["ordinary_words"])
         cues: list[tuple[float, Cue]] = []
         if settings.guard:
             cues = guard.cues(windows, drafts)

@@ -16,11 +16,18 @@ BEFORE_SECONDS, AFTER_SECONDS = 15, 5
 # A line that cannot start within this long of its moment is no longer about the play.
 LATEST_SECONDS = 10
 MOMENT_SECONDS = 5
+MOST_WORDS = 50_000
 # A shorter sentence that names nothing is only a noise, such as "Oh, yes."
 LEAST_FILLER_WORDS = 4
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _WORD = re.compile(r"(?<![\w'\u2019])[^\W\d_]{2,}")
+# Who did what in a denial or a passive is too hard to tell, so the narrator reports those events.
+_TURNS_IT_ROUND = re.compile(
+    r"n['\u2019]t\b|\b(?:no|not|never|fail\w*|almost|nearly|dies|(?:goes|went) down|slain)\b"
+    r"|(?:\b(?:is|was|gets|got|been)|['\u2019]s) (?:\w+ed|taken|shut|cut)\b",
+    re.I,
+)
 
 Draft = list[tuple[float, str]]  # one candidate for a window: lines, with their game times
 
@@ -33,20 +40,21 @@ class Checked(NamedTuple):
     whole: bool = True  # whether nothing was struck out of it
 
 
-def proper_names(lines: Iterable[str]) -> list[str]:
-    """Words that commentators nearly always capitalise: managers, absent players, places."""
-    counts = Counter(
-        word
-        for line in lines
-        for sentence in SENTENCE_END.split(line)
-        for word in _WORD.findall(sentence.partition(" ")[2])
-    )
-    return sorted(w for w, count in counts.items() if w[0].isupper() and count > counts[w.lower()])
+def ordinary_words(lines: Iterable[str]) -> list[str]:
+    """Those that are not names, going by how commentators capitalise them."""
+    openers, others = Counter[str](), Counter[str]()
+    for sentence in (own for line in lines for own in SENTENCE_END.split(line)):
+        words = _WORD.findall(sentence)
+        openers.update(word.lower() for word in words[:1])
+        others.update(words[1:])
+    known = (word for word, _ in (others + openers).most_common(MOST_WORDS) if word.islower())
+    # A word that is only seen opening sentences needs a few of those to be trusted.
+    return sorted(w for w in known if others[w] + (openers[w] > 2) / 2 > others[w.title()])
 
 
 class Guard:
-    def __init__(self, match: Match, strangers: Iterable[Entity], proper: Iterable[str]) -> None:
-        self.match, self.proper = match, frozenset(proper)
+    def __init__(self, match: Match, strangers: Iterable[Entity], ordinary: Iterable[str]) -> None:
+        self.match, self.ordinary = match, frozenset(ordinary)
         self.claims = Claims(match, strangers)
         self.hints = patterns_of(self.claims.game.hint_words)
 
@@ -104,11 +112,12 @@ class Guard:
         for word in _WORD.finditer(text) if cased else ():
             is_known = any(own.start <= word.start() < own.end for own in people)
             opens = not any(map(str.isalnum, text[: word.start()]))
-            if not is_known and (word[0] in self.proper or (word[0][0].isupper() and not opens)):
+            is_ordinary = word[0].islower() or (opens and word[0].lower() in self.ordinary)
+            if not is_known and not is_ordinary:
                 return None
         near = [e for e in window.events if -BEFORE_SECONDS <= e.clock - clock <= AFTER_SECONDS]
         near.sort(key=lambda event: abs(event.clock - clock))
-        named = {mention.name for mention in people}
+        named = [mention.name for mention in people]
         claimed = dict.fromkeys(mention.name for mention in self.claims.made_in(text, cased))
         hinted = [kind for kind, words in self.hints.items() if words.search(text)]
         if not claimed and len(text.split()) < LEAST_FILLER_WORDS:
@@ -117,6 +126,8 @@ class Guard:
         for claim in [*claimed, *hinted]:
             support = (event for event in near if claim in self.claims.true_of(event))
             if claim.startswith(EVENT):
+                if _TURNS_IT_ROUND.search(text):
+                    return None
                 support = (event for event in support if self._is_theirs(event, named))
             if (event := next(support, None)) is None:
                 return None
@@ -129,9 +140,7 @@ class Guard:
     def _headline(self, event: Event) -> list[str]:
         return [EVENT + kind for kind in self.claims.game.facts(event)[:1]]
 
-    def _is_theirs(self, event: Event, named: set[str]) -> bool:
-        """A sentence that reports an event may name nobody who had no part in it."""
-        players = named & self.claims.players
-        if players:
-            return event.actor in players and players <= set(event.players)
-        return not named or event.team in named
+    def _is_theirs(self, event: Event, named: list[str]) -> bool:
+        """A report of an event names who did it first, and nobody who had no part in it."""
+        players = [name for name in named if name in self.claims.players]
+        return players[:1] in ([], [event.actor]) and set(named) <= {*event.players, event.team}

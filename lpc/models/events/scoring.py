@@ -47,7 +47,7 @@ def evaluate(
         match, every = read_match(dataset, source.source_id)
         places = [n for n, window in enumerate(every) if window.lines or not with_reference]
         windows = [every[place] for place in places]
-        ours, unguarded, shares, narrated = (
+        ours, unguarded, drafted, shares, narrated = (
             [own[place] for place in places] if own else []
             for own in (*write(match, every), narrator.window_texts(match, every))
         )
@@ -56,7 +56,7 @@ def evaluate(
         swapped = np.roll(order, 1)[np.argsort(order)]
         texts: dict[str, list[Any]] = {
             "model": ours,
-            **({"unguarded": unguarded} if unguarded else {}),
+            **({"unguarded": unguarded, "first_draft": drafted} if unguarded else {}),
             **(lender.texts_for(source, windows) if with_reference else {}),
             "narrator": narrated,
             SHUFFLED: [ours[place] for place in swapped],

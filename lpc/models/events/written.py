@@ -8,4 +8,5 @@ class Written(NamedTuple):
 
     texts: list[str]
     unguarded: list[str] | None = None
+    first_draft: list[str] | None = None  # not guarded, and not kept to a speaking pace
     narrated: list[tuple[int, int]] | None = None  # the narrator's lines, and all lines

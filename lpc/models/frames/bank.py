@@ -28,6 +28,7 @@ class Bank:
     texts: list[str]
     vectors: Vectors  # (lines, dimensions)
     games: dict[str, slice]  # where each one's lines are. Lines with no label are under "".
+    scales: Vectors | None = None  # (lines, 1): what each line's scores are multiplied by
 
     @classmethod
     def of(cls, found: Found, key: Callable[[str], str] = str) -> "Bank":
@@ -79,11 +80,14 @@ class Bank:
         own = self.games.get(game) or self.games.get("") or slice(0, len(self.texts))
         return Bank(self.texts[own], self.vectors[own], {game: slice(0, own.stop - own.start)})
 
-    def mapped(self, change: Callable[[Vectors, str], Vectors]) -> "Bank":
-        vectors = np.empty_like(self.vectors)
-        for game, block in self._blocks():
-            vectors[block] = change(self.vectors[block], game)
-        return replace(self, vectors=vectors)
+    def scaled(self, scales_of: Callable[[Vectors, str], Vectors]) -> "Bank":
+        scales = [scales_of(self.vectors[block], game) for game, block in self._blocks()]
+        return replace(self, scales=np.concatenate(scales))
+
+    def scores(self, places: NDArray[np.int64], queries: Vectors) -> Vectors:
+        """(lines, queries)"""
+        products = self.vectors[places] @ queries.T
+        return products if self.scales is None else products * self.scales[places]
 
     def _blocks(self) -> Iterator[tuple[str, slice]]:
         for game, own in self.games.items():
@@ -91,12 +95,17 @@ class Bank:
                 yield game, slice(first, min(first + LINES_AT_ONCE, own.stop))
 
     def best(self, queries: Vectors, count: int) -> NDArray[np.int64]:
-        """For each query, the places of the lines with the highest dot product, best first."""
+        """For each query, the places of the lines with the highest scores, best first."""
         found = []
         for block in torch.from_numpy(queries).split(QUERIES_AT_ONCE):
             scores, places = [], []
             for number, lines in enumerate(torch.from_numpy(self.vectors).split(LINES_AT_ONCE)):
-                top = (block @ lines.T).topk(min(count, len(lines)), sorted=False)
+                products = block @ lines.T
+                if self.scales is not None:
+                    products *= torch.from_numpy(
+                        self.scales[number * LINES_AT_ONCE :][: len(lines)].T
+                    )
+                top = products.topk(min(count, len(lines)), sorted=False)
                 scores.append(top.values)
                 places.append(top.indices + number * LINES_AT_ONCE)
             order = torch.cat(scores, 1).topk(min(count, len(self.texts))).indices

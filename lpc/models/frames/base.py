@@ -1,9 +1,11 @@
 """A frame model turns each frame into a query, and says the known line that answers it best."""
 
+import math
 import tempfile
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar, Self
@@ -70,15 +72,15 @@ class FrameCommentator(Commentator):
         pool = Bank.spoken(dataset, sources, self.column, scoring.MAX_POOL)
         guessed = (own for source in sources for own in self.guesses(dataset, source))
         total = sum(source.pairs for source in sources)
-        return scoring.evaluate(guessed, total, self.bank, pool, update, self.keys)
+        return scoring.evaluate(guessed, total, self.bank, pool, update, self.scales)
 
     def guesses(self, dataset: Dataset, source: SourceRow) -> Iterator[scoring.Guessed]:
         for own in self.pairs(dataset, source, range(source.pairs)):
             yield own, {"model": self.predict(own.jpegs, own.images)}
 
-    def keys(self, lines: Vectors, game: str) -> Vectors:
-        """What a query is multiplied with, for some lines."""
-        return lines
+    def scales(self, lines: Vectors, game: str) -> Vectors:
+        """What each line's scores are multiplied by, as a column."""
+        return np.ones_like(lines[:, :1])
 
     def pairs(
         self, dataset: Dataset, source: SourceRow, places: Sequence[int], column: str = ""
@@ -112,6 +114,8 @@ class FrameCommentator(Commentator):
             predicted = unit(np.concatenate(predictions))
             game = self._game(settings.game or source.game, predicted)
             view = self.view(times, recording.duration, predicted, game)
+            if source.kind == "images":  # each picture stands alone
+                view = replace(view, end=math.inf, look_ahead=0.5)
             return Commentary(speak(view, settings, self.wording(jpeg_at, game)), recording.damage)
 
     def view(self, times: list[float], end: float, predicted: Vectors, game: str) -> View:

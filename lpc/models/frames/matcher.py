@@ -39,7 +39,7 @@ REGRESSION_PAIRS = 32_768
 # With few frames the spread is doubtful, so it is drawn towards one that is equal for all lines.
 PRIOR_FRAMES = 200
 LEAST_Z = 3.0
-# The previous line is withheld from this share of examples, since in use it is the model's own.
+# The previous line is withheld from this share of examples.
 FORGOTTEN_SHARE = 0.5
 
 
@@ -143,9 +143,9 @@ class FrameMatcher(FrameCommentator, Network):
     def _place(self, game: str) -> int:
         return int(self.spec["games"].index(game)) if game in self.spec["games"] else -1
 
-    def keys(self, lines: Vectors, game: str) -> Vectors:
+    def scales(self, lines: Vectors, game: str) -> Vectors:
         spread = self.spreads[self._place(game)].numpy(force=True)
-        return np.asarray(lines / np.sqrt((lines @ spread * lines).sum(1, keepdims=True)))
+        return np.asarray((lines @ spread * lines).sum(1, keepdims=True) ** -0.5)
 
     def _context(self, frames: Vectors, game: str) -> tuple[Vectors, Vectors]:
         """A source's frames less their game's mean, and the mean of each one's neighbours."""
@@ -167,26 +167,33 @@ class FrameMatcher(FrameCommentator, Network):
     ) -> Vectors:
         if not self.is_adapted:
             return frames
-        said = np.broadcast_to(0 if previous is None else unit(previous), frames.shape)
+        said = np.broadcast_to(0 if previous is None else previous, frames.shape)
         given = (
             torch.tensor(own, dtype=torch.float32).to(self.device) for own in (frames, around, said)
         )
         return self._queries(*given).numpy(force=True)
 
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
-        frames = dataset.read("frames", source.source_id, ["line", "embedding"])
+        frames = dataset.read("frames", source.source_id, ["line"])
         lines = embeddings(dataset.read("lines", source.source_id, [self.column]), self.column)
         rows = np.flatnonzero(frames["line"].is_valid())[places]
         spoken, game = frames["line"].take(rows).to_numpy(), source.game or ""
-        centred, around = self._context(embeddings(frames), game)
+        first, stop = (
+            max(0, rows[0] - self.settings.neighbours),
+            rows[-1] + self.settings.neighbours + 1,
+        )
+        stretch = dataset.span("frames", source.source_id, ["embedding"], first, stop)
+        centred, around = self._context(embeddings(stretch), game)
         previous = lines[spoken - 1] * (spoken > 0)[:, None]
-        targets = self.keys(lines[spoken], game)
-        return list(zip(centred[rows], around[rows], previous, targets, strict=True))
+        targets = lines[spoken] * self.scales(lines[spoken], game)
+        return list(
+            zip(centred[rows - first], around[rows - first], previous, targets, strict=True)
+        )
 
     def forward(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
         frames, around, previous, targets = batch
-        if self.training:
-            previous = previous * (torch.rand_like(previous[:, :1]) > FORGOTTEN_SHARE)
+        # Never in validation, since the true previous line is not known in use.
+        previous = previous * (torch.rand_like(previous[:, :1]) > FORGOTTEN_SHARE) * self.training
         scores = self._queries(frames, around, previous) @ targets.T
         own = torch.arange(len(scores), device=self.device)
         # Frames that share a line are not each other's rivals.
@@ -232,7 +239,7 @@ class FrameMatcher(FrameCommentator, Network):
 
     def view(self, times: list[float], end: float, predicted: Vectors, game: str) -> View:
         if game not in self.keyed:
-            self.keyed[game] = self.bank.only(game).mapped(self.keys)
+            self.keyed[game] = self.bank.only(game).scaled(self.scales)
         frames, around = self._context(predicted, game)
 
         def after(own: slice, line: Vectors) -> Vectors:
@@ -240,9 +247,13 @@ class FrameMatcher(FrameCommentator, Network):
 
         return View(times, end, self._adapted(frames, around), self.keyed[game], LEAST_Z, after)
 
+    def stored_view(self, dataset: Dataset, source: SourceRow) -> View:
+        frames = dataset.read("frames", source.source_id, ["time", "embedding"])
+        times = frames["time"].to_pylist()
+        return self.view(times, source.duration, embeddings(frames), source.game or "")
+
     def guesses(self, dataset: Dataset, source: SourceRow) -> Iterator[scoring.Guessed]:
-        frames = dataset.read("frames", source.source_id, ["time", "line", "embedding"])
-        view = self.view(frames["time"].to_pylist(), 0, embeddings(frames), source.game or "")
+        view = self.stored_view(dataset, source)
         queries = view.queries
         if self.is_adapted and view.after:
             # The previous line is its own choice for an earlier frame, never the true one.

@@ -42,9 +42,9 @@ def evaluate(
     bank: Bank,
     pool: Bank,
     update: Update,
-    keys: Callable[[Vectors, str], Vectors] = lambda lines, _: lines,
+    scales: Callable[[Vectors, str], Vectors] = lambda lines, _: np.ones_like(lines[:, :1]),
 ) -> Evaluation:
-    """A line is ranked among those of its own game. The model's queries are for `keys`."""
+    """A line is ranked among those of its own game. `scales` is for the model alone."""
     random = np.random.default_rng(0)
     shown = set(np.linspace(0, total - 1, EXAMPLES).round().astype(int).tolist())
     scores = defaultdict(list)
@@ -53,12 +53,15 @@ def evaluate(
     parts: list[int] = []
     examples = []
 
+    def keys(vectors: Vectors, game: str) -> Vectors:
+        return vectors * scales(vectors, game)
+
     @cache
     def of_game(game: str) -> tuple[Bank, Bank, Vectors, Bank, Vectors, dict[str, int]]:
         known, ranked = bank.only(game), pool.only(game)
         places = {text: place for place, text in enumerate(ranked.texts)}
         mean = known.vectors.mean(0, keepdims=True)
-        return known, known.mapped(keys), mean, ranked, keys(ranked.vectors, game), places
+        return known, known.scaled(scales), mean, ranked, keys(ranked.vectors, game), places
 
     for pairs, guessed in batches:
         size, game = len(pairs.texts), pairs.source.game or ""
@@ -104,6 +107,6 @@ def _example(pairs: Pairs, row: int, predicted: Vectors, bank: Bank) -> dict[str
         "time": pairs.times[row],
         "jpeg": pairs.jpegs[row],
         "spoken": pairs.texts[row],
-        "nearest": [(bank.texts[i], unit(bank.vectors[i]) @ unit(predicted)) for i in best],
+        "nearest": [(bank.texts[i], bank.vectors[i] @ unit(predicted)) for i in best],
         "written": pairs.written and pairs.written[row],
     }

@@ -32,6 +32,7 @@ class View:
     least_fit: float
     # The queries of some frames, given the vector of the line that was said last.
     after: Callable[[slice, Vectors], Vectors] | None = None
+    look_ahead: float = LOOK_AHEAD_SECONDS
 
 
 Wording = Callable[[int, Iterator[Offer], Sequence[Comment]], Iterator[Offer]]
@@ -40,7 +41,7 @@ Wording = Callable[[int, Iterator[Offer], Sequence[Comment]], Iterator[Offer]]
 def speak(view: View, settings: CommentateSettings, reword: Wording | None = None) -> list[Comment]:
     """`reword` takes a frame's place, the lines that fit it, and the latest comments."""
     times, bank = view.times, view.bank
-    ahead = [slice(n, bisect_left(times, at + LOOK_AHEAD_SECONDS)) for n, at in enumerate(times)]
+    ahead = [slice(n, bisect_left(times, at + view.look_ahead)) for n, at in enumerate(times)]
     scenes = np.stack([view.queries[frames].mean(0) for frames in ahead])
     candidates = bank.best(scenes, CANDIDATES)
     least_fit = view.least_fit * (
@@ -53,7 +54,7 @@ def speak(view: View, settings: CommentateSettings, reword: Wording | None = Non
         queries = view.queries[frames]
         if view.after and said and said[-1].text in offered:
             queries = view.after(frames, bank.vectors[offered[said[-1].text]])
-        scores = bank.vectors[lines] @ queries.T  # (lines, frames)
+        scores = bank.scores(lines, queries)
         for rank in np.argsort(-scores.mean(1), kind="stable"):
             # It must fit as it starts, too, or it would come before its scene.
             if min(scores[rank].mean(), scores[rank, 0]) >= least_fit:

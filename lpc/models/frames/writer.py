@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -119,15 +119,18 @@ class FrameWriter(FrameMatcher):
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
         """What it writes is embedded as a sentence and ranked, beside the best matched line."""
         embed = TextEncoder(dataset.encoders["text"], threads=torch.get_num_threads())
-        step = -(-sum(source.pairs for source in sources) // self.settings.scored_frames)
+        total = sum(source.pairs for source in sources)
+        step = -(-total // self.settings.scored_frames)
+        passed = accumulate((source.pairs for source in sources), initial=0)
+        places = [range(-n % step, s.pairs, step) for s, n in zip(sources, passed, strict=False)]
 
-        def guesses(source: SourceRow) -> Iterator[scoring.Guessed]:
-            game, said = source.game or "", None
-            for own in self.pairs(dataset, source, range(0, source.pairs, step), "embedding"):
-                view = self.view(own.times, 0, self.predict([], own.images), game)
-                matched = np.take(
-                    view.bank.texts, view.bank.best(view.queries, MATCHED_LINES)
-                ).tolist()
+        def guesses(source: SourceRow, chosen: range) -> Iterator[scoring.Guessed]:
+            view, game, said = self.stored_view(dataset, source), source.game or "", None
+            for own in self.pairs(dataset, source, chosen, "embedding"):
+                best = view.bank.best(
+                    view.queries[np.searchsorted(view.times, own.times)], MATCHED_LINES
+                )
+                matched = [[view.bank.texts[line] for line in lines] for lines in best]
                 written = []
                 for jpeg, lines in zip(own.jpegs, matched, strict=True):
                     written.append(said := self.write(jpeg, lines, said, game) or lines[0])
@@ -139,8 +142,13 @@ class FrameWriter(FrameMatcher):
 
         texts = self.bank.texts[:: len(self.bank.texts) // BASELINE_LINES + 1]
         return scoring.evaluate(
-            (own for source in sources for own in guesses(source)),
-            sum(len(range(0, source.pairs, step)) for source in sources),
+            (
+                own
+                for pair in zip(sources, places, strict=True)
+                if pair[1]
+                for own in guesses(*pair)
+            ),
+            sum(map(len, places)),
             Bank.of([("", texts, embed(texts))]),
             Bank.spoken(dataset, sources, "embedding", scoring.MAX_POOL),
             update,

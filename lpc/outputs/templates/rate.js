@@ -111,9 +111,16 @@ byId("rate").onclick = () => setMode(true);
 byId("rate").disabled = !passages.length;
 byId("rater").value = stored("rater", "");
 byId("rater").oninput = (event) => store("rater", event.target.value);
+const scoreKeys = () =>
+  Object.keys(localStorage).map((key) => key.slice(4)).filter((key) => key.startsWith(data.review));
+byId("restart").onclick = () => {
+  if (!confirm("Clear these scores for another rater? Export them first.")) return;
+  for (const key of [...scoreKeys(), "rater", "seed"]) localStorage.removeItem(`lpc:${key}`);
+  location.reload();
+};
 byId("export").onclick = () => {
   const rater = byId("rater").value.trim() || `rater ${seed.toString(36)}`;
-  const ratings = data.keys.flatMap((key) => Object.values(stored(key, {})));
+  const ratings = scoreKeys().flatMap((key) => Object.values(stored(key, {})));
   const file = new Blob([JSON.stringify({ rater, ratings }, null, 1)], { type: "application/json" });
   const download = `ratings-${rater.replace(/[^\p{L}\p{N}]+/gu, "-")}.json`;
   Object.assign(make("a", ""), { href: URL.createObjectURL(file), download }).click();
