@@ -22,6 +22,7 @@ from lpc.training.job import Job
 # Every setting was chosen on these, so no fold tests on them.
 VALIDATION = ("server-s4", "blog-minecraft-2020-02-10", "blog-skyrim-2019-12-03")
 FOLDS = 3
+SMALL = {"frame-writer": {"writer": "HuggingFaceTB/SmolVLM-256M-Instruct", "scored_frames": 12}}
 
 
 def fold_of(dataset: Dataset, fold: int) -> None:
@@ -41,7 +42,9 @@ def main(path: str, *models: str) -> None:
             test = [row for row in dataset.sources() if row.split == "test"]
             for name in models or ("frame-matcher", "frame-cnn"):
                 run, started = Run.at(Path(scratch, f"{name}-{fold}")), time.process_time()
-                Job.on(dataset, run, name, model_class(name).Settings()).fit(best_device())
+                Job.on(dataset, run, name, model_class(name).Settings(**SMALL.get(name, {}))).fit(
+                    best_device()
+                )
                 seconds[name] += (time.process_time() - started) / FOLDS
                 print(name, run.read()[2]["note"], file=sys.stderr)
                 evaluation = load_model(run).evaluate(dataset, test, lambda *_: None)

@@ -1,6 +1,8 @@
 """Which of a player's lines could be said again, over another game. The rules know English."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
 
 LEAST_WORDS = 5
 
@@ -22,6 +24,8 @@ _HOUSEKEEPING = re.compile(
 _DANGLING = re.compile(
     r"\b(?:a|an|the|and|but|or|because|if|of|my|your|our|their|i|i'm|we're|i'll|gonna|than|uh|um)$"
 )
+_SENTENCE = re.compile(r"[^a-z].*[.!?\u3002\uff01\uff1f]\W*")
+_LATER_WORD = re.compile(r"(?<=[\w,] )\w{2,}")  # one that does not open a sentence
 _SPACELESS = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -48,3 +52,26 @@ def is_sayable(text: str) -> bool:
         and not _DANGLING.search(" ".join(words[-1:]))
         and not _HOUSEKEEPING.search(text.replace("\u2019", "'"))
     )
+
+
+def sayable_among(texts: Sequence[str]) -> list[bool]:
+    """For the lines of one source. Where most are whole sentences, the others are pieces."""
+    whole = [bool(_SENTENCE.fullmatch(text)) for text in texts]
+    is_punctuated = 4 * sum(whole) > 3 * len(whole)
+    return [is_sayable(t) and (w or not is_punctuated) for t, w in zip(texts, whole, strict=True)]
+
+
+def passing_names(sources: Iterable[Sequence[str]]) -> set[str]:
+    """Names that few of a game's sources use: a guest or a joke, and not the game's own."""
+    uses, spread, count = Counter[str](), Counter[str](), 0
+    for texts in sources:
+        own = Counter(word for text in texts for word in _LATER_WORD.findall(text))
+        uses.update(own)
+        spread.update(own.keys())
+        count += 1
+    names = (word for word in uses if word[0].isupper() and uses[word] > uses[word.lower()])
+    return {name for name in names if spread[name] < count / 3}
+
+
+def has_any(text: str, names: Set[str]) -> bool:
+    return not names.isdisjoint(re.findall(r"\w+", text))

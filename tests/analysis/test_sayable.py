@@ -1,6 +1,6 @@
 import pytest
 
-from lpc.analysis.sayable import is_sayable
+from lpc.analysis.sayable import is_sayable, passing_names, sayable_among
 
 
 @pytest.mark.parametrize(
@@ -36,3 +36,14 @@ def test_a_line_that_can_stand_alone(text):
 )
 def test_fragments_greetings_and_sponsor_talk(text):
     assert not is_sayable(text)
+
+
+def test_among_whole_sentences_a_piece_is_left_out():
+    whole, piece = "We should dig down for some iron.", "we should dig down for some iron"
+    assert sayable_among([whole] * 4 + [piece]) == [True] * 4 + [False]
+    assert sayable_among([whole] + [piece] * 4) == [True] * 5
+
+
+def test_a_guests_name_is_told_from_the_games_own():
+    sources = [["Here comes Bowser."]] * 4 + [["Where is Zed? Look out for Lava, it is hot lava."]]
+    assert passing_names(sources) == {"Zed"}

@@ -71,4 +71,14 @@ def test_a_hint_of_a_goal_needs_a_goal():
 
 def test_names_are_told_from_words_that_open_a_sentence():
     lines = ["Good ball by Wenger. Well done.", "It is well hit, says Wenger.", "A Good one, good."]
-    assert ordinary_words(lines) == ["ball", "by", "done", "good", "hit", "is", "one", "says", "well"]
+    assert ordinary_words(lines) == [
+        "ball",
+        "by",
+        "done",
+        "good",
+        "hit",
+        "is",
+        "one",
+        "says",
+        "well",
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import torch
 from numpy.typing import NDArray
 
-from lpc.analysis.sayable import is_sayable, spelling
+from lpc.analysis.sayable import has_any, passing_names, sayable_among, spelling
 from lpc.records import SourceRow
 from lpc.storage import tables
 from lpc.storage.dataset import Dataset
@@ -70,8 +71,19 @@ class Bank:
         """The lines that can stand alone, whether or not they have frames."""
         share = min(1.0, (limit or np.inf) / sum(source.lines for source in sources))
 
-        def sayable(_: SourceRow, lines: pa.Table) -> pa.Table:
-            return lines.filter(list(map(is_sayable, lines["text"].to_pylist())))
+        @cache
+        def names_in(game: str | None) -> set[str]:
+            own = (row.source_id for row in sources if row.lines and row.game == game)
+            return passing_names(
+                dataset.read("lines", id, ["text"])["text"].to_pylist() for id in own
+            )
+
+        def sayable(source: SourceRow, lines: pa.Table) -> pa.Table:
+            texts, names = lines["text"].to_pylist(), names_in(source.game)
+            judged = zip(texts, sayable_among(texts), strict=True)
+            return lines.filter(
+                [is_whole and not has_any(text, names) for text, is_whole in judged]
+            )
 
         return cls.of(_found(dataset, sources, column, sayable, share), spelling)
 

@@ -6,6 +6,7 @@ the neighbouring frames and the previous line say. It starts from a ridge regres
 frames, which a few hundred pairs are enough for, and is then trained contrastively.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
@@ -38,7 +39,10 @@ REFERENCE_FRAMES, REFERENCE_SOURCES = 8192, 256
 REGRESSION_PAIRS = 32_768
 # With few frames the spread is doubtful, so it is drawn towards one that is equal for all lines.
 PRIOR_FRAMES = 200
-LEAST_Z = 3.0
+# This much of a line's mean score stays in, or lines that suit no frame would win some.
+KEPT_MEAN = 0.3
+# Of the z-score that the best of as many unrelated lines would have.
+LEAST_FIT = 0.8
 # The previous line is withheld from this share of examples.
 FORGOTTEN_SHARE = 0.5
 
@@ -240,12 +244,16 @@ class FrameMatcher(FrameCommentator, Network):
     def view(self, times: list[float], end: float, predicted: Vectors, game: str) -> View:
         if game not in self.keyed:
             self.keyed[game] = self.bank.only(game).scaled(self.scales)
-        frames, around = self._context(predicted, game)
+        bank, (frames, around) = self.keyed[game], self._context(predicted, game)
+        kept = KEPT_MEAN * self.means[self._place(game)].numpy(force=True)
+        some = np.arange(0, len(bank.texts), len(bank.texts) // 1000 + 1)
+        by_chance = math.sqrt(2 * math.log(len(bank.texts) + 1))
+        least_fit = float(bank.scores(some, kept[None]).mean()) + LEAST_FIT * by_chance
 
-        def after(own: slice, line: Vectors) -> Vectors:
-            return self._adapted(frames[own], around[own], line)
+        def after(own: slice, line: Vectors | None) -> Vectors:
+            return np.asarray(self._adapted(frames[own], around[own], line) + kept)
 
-        return View(times, end, self._adapted(frames, around), self.keyed[game], LEAST_Z, after)
+        return View(times, end, after(slice(None), None), bank, least_fit, after)
 
     def stored_view(self, dataset: Dataset, source: SourceRow) -> View:
         frames = dataset.read("frames", source.source_id, ["time", "embedding"])

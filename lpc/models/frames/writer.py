@@ -13,6 +13,7 @@ from PIL import Image
 from pydantic import PositiveInt
 
 from lpc.analysis.pacing import Offer
+from lpc.analysis.sayable import word_count
 from lpc.encoders import hub
 from lpc.encoders.text import TextEncoder
 from lpc.hardware import half_precision
@@ -27,7 +28,7 @@ from lpc.settings import Values
 from lpc.storage.dataset import Dataset
 
 MATCHED_LINES = 3
-MOST_TOKENS = 32
+LEAST_WORDS, MOST_TOKENS = 3, 32
 BASELINE_LINES = 500
 PROMPT = (
     "This is a screenshot of {game}.{said} In moments like this, players have said: {lines} "
@@ -48,7 +49,7 @@ class WriterSettings(MatcherSettings):
         | {"writer": "HuggingFaceTB/SmolVLM-256M-Instruct", "scored_frames": 2}
     }
 
-    writer: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    writer: str = "HuggingFaceTB/SmolVLM-Instruct"
     """A transformers image-text-to-text model, by hub id or folder."""
     scored_frames: PositiveInt = 200
     """The most frames to write for in an evaluation."""
@@ -77,7 +78,7 @@ class FrameWriter(FrameMatcher):
 
     @torch.inference_mode()
     def write(self, jpeg: bytes, matched: list[str], said: str | None, game: str) -> str:
-        """Empty if the model does not finish a sentence."""
+        """Empty if the model writes no whole sentence, or only echoes the prompt."""
         processor, model = self.writer
         prompt = PROMPT.format(
             game=game or "a video game",
@@ -102,7 +103,10 @@ class FrameWriter(FrameMatcher):
         sentence = (
             _PREAMBLE.sub("", sentence.strip('"')) if rest or len(tokens) < MOST_TOKENS else ""
         )
-        return sentence[:1].upper() + sentence[1:]
+        is_usable = (
+            word_count(sentence) >= LEAST_WORDS and "players have said" not in sentence.lower()
+        )
+        return sentence[:1].upper() + sentence[1:] if is_usable else ""
 
     def wording(self, jpeg_at: Callable[[int], bytes], game: str) -> Wording:
         def reword(
