@@ -25,7 +25,7 @@ MOST_SHARERS = 64
 # Each sharer is paired with only this many of the next, which is enough to link them all.
 NEIGHBOURS = 7
 LEAST_SHARED, LEAST_SHARE = 4, 0.1
-SLACK_SECONDS = 3
+SLACK_SECONDS, MOMENT_SECONDS = 2, 4
 
 Marks = Iterable[tuple[bytes, float]]
 
@@ -69,20 +69,24 @@ def copies(sketches: Sequence[bytes]) -> Iterator[tuple[int, int]]:
     is_telling = sharers[kinds] <= MOST_SHARERS
     sizes = np.bincount(owners[is_telling], minlength=len(places))
     useful = is_telling & (sharers[kinds] > 1)
-    pairs, offsets = _shared(marks[useful], owners[useful], len(places))
+    pairs, offsets, times = _shared(marks[useful], owners[useful], len(places))
     bounds = np.flatnonzero(np.diff(pairs, prepend=-1, append=-1))
     for first, stop in pairwise(bounds.tolist()):
         if stop - first >= LEAST_SHARED:
             one, other = divmod(int(pairs[first]), len(sizes))
             shifts = offsets[first:stop]
-            agreeing = np.searchsorted(shifts, shifts + 2 * SLACK_SECONDS) - np.arange(len(shifts))
+            reach = np.searchsorted(shifts, shifts + 2 * SLACK_SECONDS)
+            best = int((reach - np.arange(len(shifts))).argmax())
+            agreeing = times[first:stop][best : reach[best]]
+            # One stock sentence gives several marks, but only one moment.
+            moments = len(set(agreeing // MOMENT_SECONDS))
             least = LEAST_SHARE * min(sizes[one], sizes[other])
-            if agreeing.max() >= max(LEAST_SHARED, least):
+            if moments >= LEAST_SHARED and len(agreeing) >= least:
                 yield places[one], places[other]
 
 
-def _shared(marks: np.ndarray, owners: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each mark that two sources share, in order: the pair as one number, and the offset."""
+def _shared(marks: np.ndarray, owners: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+    """For each mark that two sources share, in order: the pair as one number, offset, and time."""
     kinds = marks["hash"]
     ranked = np.argsort(kinds, kind="stable")
     one, other = (
@@ -93,4 +97,4 @@ def _shared(marks: np.ndarray, owners: np.ndarray, count: int) -> tuple[np.ndarr
     one, other = one[same], other[same]
     pairs, offsets = owners[one] * count + owners[other], marks["time"][other] - marks["time"][one]
     order = np.lexsort((offsets, pairs))
-    return pairs[order], offsets[order]
+    return pairs[order], offsets[order], marks["time"][one][order]

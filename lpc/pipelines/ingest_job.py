@@ -8,12 +8,10 @@ Only receipts reach the driver. When it has all of a source's, a task publishes 
 import math
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from pickle import dumps, loads
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -22,18 +20,17 @@ from lpc.encoders.hub import Pin
 from lpc.errors import LpcError
 from lpc.pipelines import runtime
 from lpc.pipelines.capacity import Cluster
-from lpc.pipelines.ingest_receipts import Complete, Place, Staged, Tally
+from lpc.pipelines.ingest_publishing import Publisher
+from lpc.pipelines.ingest_receipts import Place, Staged, Tally
 from lpc.progress import progress
 from lpc.records import Segment, Sound, Source, SourceRow
 from lpc.settings import IngestSettings
-from lpc.sources import assembly
 from lpc.sources.languages import code_of
 from lpc.sources.planning import IngestPlan
 from lpc.sources.reader import Part, line_part, read_source
 from lpc.sources.subtitles import lines_of
 from lpc.sources.subtitles.cues import Cue
 from lpc.storage.dataset import METADATA, Dataset
-from lpc.storage.location import Location
 from lpc.storage.tables import write_parquet
 
 if TYPE_CHECKING:
@@ -45,19 +42,8 @@ CORES_PER_ENCODER = 4
 QUEUE_BYTES_PER_ENCODER = 64 * 2**20
 # The least is worth a task's seek and run-up. The most is what a lost node can cost a task.
 SEGMENT_BYTES = 32 * 2**20, 512 * 2**20
-# So that publishing ends well within the time that a lost lock takes to lapse.
-MOST_PUBLISHED_AT_ONCE = 32
-MOST_PUBLISHERS = 16
 
 Row = dict[str, bytes]
-
-
-class Finished(NamedTuple):
-    row: SourceRow
-    parts: dict[str, list[Location]]  # by table
-    absorbed: list[SourceRow]  # the sources that it replaces
-    earlier: SourceRow | None
-    only_embeds: bool
 
 
 def stage(dataset: Dataset, job: str, place: Place, part: Part, rows: pa.Table) -> Row:
@@ -121,75 +107,6 @@ class Embed:
         return stage(self.dataset, self.job, place, part, rows)
 
 
-def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
-    rows = []
-    for row, parts, absorbed, earlier, only_embeds in finished:
-        for replaced in absorbed if row.status == "ok" else ():
-            dataset.remove(replaced)
-        if only_embeds:
-            rows.append(assembly.replace_embeddings(dataset, row, parts))
-        else:
-            rows.append(assembly.publish(dataset, row, parts, earlier))
-    return rows
-
-
-class Publisher:
-    """Publishes sources as they complete, in a few tasks at a time."""
-
-    def __init__(
-        self, plan: IngestPlan, dataset: Dataset, tasks: int, check_lock: Callable[[], None]
-    ) -> None:
-        import ray
-
-        self.plan, self.dataset, self.tasks, self.check_lock = plan, dataset, tasks, check_lock
-        # They reserve no CPU, since the readers may hold them all.
-        options = {"num_cpus": 0, "scheduling_strategy": "SPREAD", **runtime.off_a_small_head()}
-        self.task = ray.remote(max_retries=100, **options)(publish)
-        self.waiting: list[Finished] = []
-        self.running: dict[Any, list[Finished]] = {}
-        self.cleaners = ThreadPoolExecutor(4)
-        self.rows: list[SourceRow] = []
-
-    def add(self, complete: Complete) -> None:
-        source, outcome, parts = complete
-        row = self.plan.row(source, outcome)
-        if outcome.failed and source.id in self.plan.intact:
-            self.rows.append(replace(row, error=f"{row.error}. Its earlier rows are kept"))
-        else:
-            absorbed = self.plan.absorbed.get(source.id, [])
-            earlier = self.plan.intact.get(source.id)
-            self.waiting.append(Finished(row, parts, absorbed, earlier, source.only_embeds))
-
-    def step(self, timeout: float | None = 0) -> None:
-        import ray
-
-        for done in ray.wait(list(self.running), timeout=timeout)[0] if self.running else ():
-            batch = self.running.pop(done)
-            self.rows += ray.get(done)
-            for finished in batch:
-                # Not in the task, which needs its parts again if its worker is lost.
-                for part in chain(*finished.parts.values()):
-                    self.cleaners.submit(part.delete)
-        # While the tasks are busy, sources gather, and one task then takes many.
-        while self.waiting and len(self.running) < self.tasks:
-            self.check_lock()
-            batch = self.waiting[:MOST_PUBLISHED_AT_ONCE]
-            del self.waiting[:MOST_PUBLISHED_AT_ONCE]
-            self.running[self.task.remote(self.dataset, batch)] = batch
-
-    def finish(self) -> None:
-        """Lets every task end, even after one has failed: the lock is given up next."""
-        import ray
-
-        try:
-            while self.waiting or self.running:
-                self.step(timeout=None)
-        finally:
-            if self.running:
-                ray.wait(list(self.running), num_returns=len(self.running))
-            self.cleaners.shutdown()
-
-
 def read_sources(
     plan: IngestPlan, dataset: Dataset, settings: IngestSettings, check_lock: Callable[[], None]
 ) -> list[SourceRow]:
@@ -201,9 +118,7 @@ def read_sources(
     ):
         segments = in_segments(plan.todo, cluster.cpus)
         tally = Tally(segments)
-        publisher = Publisher(
-            plan, dataset, min(MOST_PUBLISHERS, math.ceil(cluster.cpus / 2)), check_lock
-        )
+        publisher = Publisher(plan, dataset, cluster.cpus, check_lock)
         try:
             for receipt in _pipeline(segments, dataset, settings, cluster).iter_rows():
                 if complete := tally.add(*loads(receipt["item"])):

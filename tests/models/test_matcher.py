@@ -52,7 +52,7 @@ def said(video, out, run, **settings):
 
 def test_with_no_pairs_it_says_what_fits_when_the_scene_changes(matched_dataset, tour, tmp_path):
     assert lpc.train(matched_dataset, tmp_path / "run").model == "frame-matcher"
-    bank = Bank.load(tmp_path / "run")
+    bank = Bank.load(Run.at(tmp_path / "run").root)
     assert {game: len(bank.texts[own]) for game, own in bank.games.items()} == {
         "blocks": 6,
         "racing": 2,

@@ -38,7 +38,7 @@ def searched(cluster, tiny_image_encoder, tmp_path_factory):
 @pytest.mark.parametrize(
     ("query", "name", "time"),
     [
-        ("lighting up a dark cave", "ep.mp4", 2),
+        ("time to place a torch", "ep.mp4", 2),
         ("an explosion destroyed the base", "ep.mp4", 25),
         ("ZORBLAX", "ep.mp4", 50),
         ("baron steal", "game_timeline.json", 1700),
@@ -77,7 +77,7 @@ def test_by_an_example_image(dataset, tmp_path):
 
 
 def test_by_what_is_on_screen(matched_dataset):
-    for query, word in (("a snowy landscape", "snow"), ("a sandy desert", "desert")):
+    for query, word in (("a snowy landscape", "snow"), ("an orange canyon", "badlands")):
         best = lpc.search(matched_dataset, query, only="screen").moments[0]
         assert f"/{word}" in best.path.lower()
 

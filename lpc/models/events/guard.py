@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lpc.analysis.names import is_cased
 from lpc.analysis.pacing import ESSENTIAL, Cue
+from lpc.analysis.sayable import spelling
 from lpc.games.mentions import EVENT, Claims, patterns_of
 from lpc.games.narration import Weight, cues_of
 from lpc.records import Entity, Event, Match, Window
@@ -16,6 +17,7 @@ BEFORE_SECONDS, AFTER_SECONDS = 15, 5
 # A line that cannot start within this long of its moment is no longer about the play.
 LATEST_SECONDS = 10
 MOMENT_SECONDS = 5
+LOOP_WORDS = 3
 MOST_WORDS = 50_000
 # A shorter sentence that names nothing is only a noise, such as "Oh, yes."
 LEAST_FILLER_WORDS = 4
@@ -50,6 +52,17 @@ def ordinary_words(lines: Iterable[str]) -> list[str]:
     known = (word for word, _ in (others + openers).most_common(MOST_WORDS) if word.islower())
     # A word that is only seen opening sentences needs a few of those to be trusted.
     return sorted(w for w in known if others[w] + (openers[w] > 2) / 2 > others[w.title()])
+
+
+def _unrepeated(line: str) -> Iterator[str]:
+    """Its sentences, but for those that are stuck in a loop."""
+    seen: set[tuple[str, ...]] = set()
+    for sentence in SENTENCE_END.split(line):
+        words = spelling(sentence).split()
+        runs = list(zip(*(words[skip:] for skip in range(LOOP_WORDS)), strict=False))
+        if len(set(runs) - seen) == len(runs):
+            seen.update(runs)
+            yield sentence
 
 
 class Guard:
@@ -94,7 +107,7 @@ class Guard:
     ) -> Iterator[list[Checked]]:
         moments = defaultdict(list)
         for clock, text in (line for draft in drafts for line in draft):
-            sentences = [self.check(clock, own, window, cased) for own in SENTENCE_END.split(text)]
+            sentences = [self.check(clock, own, window, cased) for own in _unrepeated(text)]
             if kept := [sentence for sentence in sentences if sentence]:
                 line = Checked(
                     max(own.clock for own in kept),

@@ -14,7 +14,7 @@ from lpc.sources.subtitles.cues import Cue
 from lpc.sources.subtitles.lines import cut_lines
 from lpc.sources.subtitles.words import spoken_words
 from lpc.storage.location import Location
-from lpc.storage.text import parse_file
+from lpc.storage.text import parse_file, printable
 
 CHAPTER_SECONDS = 45
 _ASS = re.compile(r"^\[(?:Script Info|Events|V4\+? Styles)\]", re.I | re.M)
@@ -25,8 +25,9 @@ def read_lines(file: Location) -> list[Line]:
 
 
 def parse_lines(text: str) -> list[Line]:
-    found = (_parser(text) or transcript.parse_transcript)(text)
-    if not found and not _parser(text):
+    parser = _parser(text := printable(text))
+    found = (parser or transcript.parse_transcript)(text)
+    if not found and not parser:
         raise SourceError("no timed text found; docs/data.md lists the forms of subtitles")
     return lines_of(found)
 
