@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/lpc demo $(OUT)
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -34,7 +34,7 @@ def planted_dataset(
     dataset.save()
     texts = [f"Line of cluster {line % clusters}" for line in range(LINES)]
     for number in range(sources):
-        name, split = f"source-{number}", "test" if number == sources - 1 else "train"
+        name, split = f"{number:016x}", "test" if number == sources - 1 else "train"
         every = np.arange(LINES)
         lines = rows_of("lines", name, line=every, start=every, end=every + 1, text=texts)
         lines = with_embeddings(lines, unit(around(1, every)))

@@ -48,6 +48,14 @@ settings.register_profile("quick", derandomize=True, max_examples=100, deadline=
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two lanes run side by side. Tests that share the costly datasets are all in one of them."""
+    for item in items:
+        uses = {"dataset", "event_dataset", "matched_dataset"} & set(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group("datasets" if uses else "others"))
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if "LPC_REAL_DATA" not in os.environ:

@@ -27,7 +27,18 @@ def test_a_local_run_is_private_and_quiet_with_no_help_from_its_environment(data
     }
     # Ray is imported first, as a user's script might.
     code = "import ray, lpc.cli; raise SystemExit(lpc.cli.main('train'))"
-    arguments = [dataset, tmp_path / "run", "--preset", "tiny", "--workers", "2", "--epochs", "60"]
+    arguments = [
+        dataset,
+        tmp_path / "run",
+        "--model",
+        "frame-cnn",
+        "--preset",
+        "tiny",
+        "--workers",
+        "2",
+        "--epochs",
+        "60",
+    ]
     addresses = set()
     with psutil.Popen(
         [sys.executable, "-c", code, *arguments, "--patience", "0"],
