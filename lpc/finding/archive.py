@@ -99,7 +99,10 @@ def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
 
 def archive_at(root: Location) -> Archive:
     """Kept from one call to the next, for as long as the dataset stays the same."""
-    files = {root / METADATA: (root / METADATA).info(), **(root / "sources").files()}
+    # A local folder has a time of its own, which changes whenever a file in it is replaced.
+    table = root / "sources"
+    files = {table: table.info()} if root.is_local else table.files()
+    files[root / METADATA] = (root / METADATA).info()
     return _loaded(root, digest([(file.uri, stamp_of(file, info)) for file, info in files.items()]))
 
 

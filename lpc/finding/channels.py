@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import torch
 from numpy.typing import NDArray
 
 from lpc.analysis.retrieval import unit
@@ -59,10 +60,12 @@ class Said(Channel):
 
     def __init__(self, dataset: Dataset, rows: list[SourceRow], embedder: Embedder) -> None:
         super().__init__(dataset, rows, embedder)
-        self.vectors, self.lexicon = self._vectors(), Lexicon(self.texts)
+        self.lexicon, vectors = Lexicon(self.texts), self._vectors()
+        # A query reads them all, so at half the size it takes under half the time.
+        self.vectors = torch.from_numpy(vectors).half()
         self.near = (np.diff(self.owners) == 0) & (np.diff(self.times) < PASSAGE_GAP_SECONDS)
         # A passage's vector is the sum of three lines', so only its length has to be kept.
-        one, two = (np.einsum("ij,ij->i", self.vectors[:-n], self.vectors[n:]) for n in (1, 2))
+        one, two = (np.einsum("ij,ij->i", vectors[:-n], vectors[n:]) for n in (1, 2))
         squares = self._with_neighbours(np.ones(len(self.times), np.float32))
         squares[1:] += 2 * one * self.near
         squares[:-1] += 2 * one * self.near
@@ -76,10 +79,8 @@ class Said(Channel):
         return summed
 
     def scores(self, query: str) -> Scores:
-        import torch  # whose threads are the encoder's. NumPy's would fight them for the cores.
-
         vector = torch.from_numpy(self.embedder.text_encoder([query])[0])
-        line = np.asarray(torch.from_numpy(self.vectors) @ vector)
+        line = np.asarray((self.vectors @ vector.half()).float())
         passage = self._with_neighbours(line) / self.lengths
         return np.asarray(
             PASSAGE * passage + LINE * line + WORDS * self.lexicon.coverage(query, self.near)

@@ -44,12 +44,11 @@ class Lexicon:
         for term in set(terms(query)):
             found = self._holders(term)
             total += (weight := np.log(1 + size / (1 + len(found))))
-            has = np.zeros(size, bool)
-            has[found] = True
             if near is not None:
-                has = has | np.append(has[1:] & near, False) | np.append(False, has[:-1] & near)
-            held += has * np.float32(weight)
-        return np.divide(held, total, dtype=np.float32)
+                later, earlier = found[found < size - 1], found[found > 0] - 1
+                found = np.concatenate([found, later[near[later]] + 1, earlier[near[earlier]]])
+            held[found] += np.float32(weight)  # a place that is there twice gains only once
+        return np.divide(held, np.float32(total), out=held)
 
     def _holders(self, term: str) -> NDArray[np.int64]:
         if (column := self.ids.get(term)) is None:

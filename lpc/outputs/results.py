@@ -153,7 +153,8 @@ class Evaluated(Result):
         table = [["", *(name.replace("_", " ") for name in scored)]]
         for metric in self.evaluation.model:
             cells = (row.get(metric) for row in scored.values())
-            spelt = (f"{cell.value:.3f} ({interval(cell)})" if cell else "" for cell in cells)
+            spelt = [f"{cell.value:.3f}" if cell else "" for cell in cells]
+            spelt[0] += f" ({interval(self.evaluation.model[metric])})"  # the report has the rest
             table.append([metric_label(metric), *spelt])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)

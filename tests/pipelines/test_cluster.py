@@ -23,7 +23,7 @@ def test_a_sample_of_the_training_split_is_fitted_and_every_frame_assigned(
     found = json.loads((out / "clusters.json").read_text())
     assert status == 0 and printed.startswith("K = 3")
     assert (found["fitted_on"], found["sampled_from"], len(found["curve"])) == (100, 480, 5)
-    assert all(m["size"] == 200 and m["name"] != "source-4" for m in found["medoids"])
+    assert all(m["size"] == 200 and m["name"] != f"{4:016x}" for m in found["medoids"])
     rows = table(out, "assignments")
     assert len(rows) == 600 and len({(row["time"] % 3, row["cluster"]) for row in rows}) == 3
     assert "Line of cluster 2" in (out / "report.html").read_text()
