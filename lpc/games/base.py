@@ -75,8 +75,9 @@ class Game(ABC):
                 names.get(name, name) for name in (event.actor, event.target, event.team) if name
             )
             what = facts[1:] if facts else [event.type.replace("_", " ").lower()]
+            subject = None if event.subject in facts else event.subject
             words = ", ".join(
-                filter(None, [*what, *who, event.subject, *self.remarks(event, sides)])
+                filter(None, [*what, *who, subject, *self.remarks(event, sides)])
             )
             yield f"{facts[0]}: {words}" if facts else words
 

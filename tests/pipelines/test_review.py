@@ -75,7 +75,7 @@ def open_first(browser, url):
 
 
 def time_in(browser):
-    return browser.execute_script("return player.currentTime")
+    return browser.execute_script("return Number(player.currentTime.toFixed(2))")
 
 
 def press(browser, *keys):

@@ -39,7 +39,7 @@ const followers = [];
 let stopAt = Infinity;
 
 function seek(time, until = Infinity) {
-  player.currentTime = Math.max(0, time);
+  player.currentTime = Math.max(0, time) + 0.001; // a rounded time can be just before its frame
   stopAt = until;
 }
 
