@@ -76,9 +76,7 @@ class Game(ABC):
             )
             what = facts[1:] if facts else [event.type.replace("_", " ").lower()]
             subject = None if event.subject in facts else event.subject
-            words = ", ".join(
-                filter(None, [*what, *who, subject, *self.remarks(event, sides)])
-            )
+            words = ", ".join(filter(None, [*what, *who, subject, *self.remarks(event, sides)]))
             yield f"{facts[0]}: {words}" if facts else words
 
     def curve(self, match: Match) -> tuple[str, list[tuple[float, float]]]:

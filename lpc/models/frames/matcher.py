@@ -36,6 +36,8 @@ from lpc.storage.tables import Vectors, embeddings
 ENCODER = "google/siglip2-base-patch16-224"
 # Of each game, for the mean and the spread of a line's scores.
 REFERENCE_FRAMES, REFERENCE_SOURCES = 8192, 256
+# Fewer would make the scenes of one short clip seem the usual thing, so bundled ones are added.
+LEAST_REFERENCE_FRAMES = 50
 REGRESSION_PAIRS = 32_768
 # With few frames the spread is doubtful, so it is drawn towards one that is equal for all lines.
 PRIOR_FRAMES = 200
@@ -119,7 +121,9 @@ class FrameMatcher(FrameCommentator, Network):
         filmed = [row for row in train if row.frames]
         of_games = [[r for r in filmed if (r.game or "") == game] for game in self.spec["games"]]
         for place, sources in enumerate([*of_games, filmed]):
-            frames = _sample(dataset, sources) if sources else self._bundled_frames()
+            own = [_sample(dataset, sources)] if sources else []
+            is_enough = sum(map(len, own)) >= LEAST_REFERENCE_FRAMES
+            frames = np.concatenate(own if is_enough else [*own, self._bundled_frames])
             centred = frames - frames.mean(0)
             even = np.eye(frames.shape[1]) * (centred.var() + 1e-12)
             spread = (centred.T @ centred + PRIOR_FRAMES * even) / (len(frames) + PRIOR_FRAMES)
@@ -141,6 +145,7 @@ class FrameMatcher(FrameCommentator, Network):
         self.adapter.weight.copy_(pad(weights.T / spread.clamp(min=1), (0, frames.shape[1])))
         self.mean_line.copy_(lines.mean(0))
 
+    @cached_property
     def _bundled_frames(self) -> Vectors:
         return unit(self.encoder.of_pixels(probe_frames(self.encoder.side)))
 
@@ -219,8 +224,7 @@ class FrameMatcher(FrameCommentator, Network):
         self.is_adapted.fill_(ranks[1] < ranks[0])
         return (
             f"The adapter is {'kept' if self.is_adapted else 'left out'}: the validation "
-            "percentile "
-            f"rank is {ranks[1]:.3f} with it and {ranks[0]:.3f} without."
+            f"percentile rank is {ranks[1]:.3f} with it and {ranks[0]:.3f} without."
         )
 
     @classmethod
