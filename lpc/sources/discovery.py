@@ -70,7 +70,7 @@ def require_readable(sources: list[Source]) -> None:
 
 def _refusal(file: Location) -> OSError | None:
     try:
-        file.read_text(1)
+        file.read_text(HEAD_BYTES)  # a smaller buffer would not hold the store's refusal
     except OSError as error:
         return error if "ACCESS_DENIED" in str(error) else None
     return None

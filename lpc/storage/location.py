@@ -148,7 +148,10 @@ class Location:
                 os.replace(draft, self.path)
             else:
                 typed = s3_filesystem(self.bucket, CONTENT_TYPES.get(self.suffix))
-                fs.copy_files(draft, self.path, destination_filesystem=typed)
+                # `fs.copy_files` is silent when the store refuses. One write, so that an
+                # interrupt cannot close the stream on half of the file.
+                with pa.memory_map(draft) as file, typed.open_output_stream(self.path, None) as out:
+                    out.write(file.read_buffer())
         finally:
             with suppress(FileNotFoundError):
                 os.remove(draft)

@@ -166,3 +166,13 @@ def test_the_other_commands(cluster, folder, dataset, sample):
     lpc.remove(stored, before[0].path)
     assert lpc.status(stored).sources == before[1:]
     assert not any(b"testing-secret" in file.read_bytes() for file in folder.files(recursive=True))
+
+
+@pytest.mark.parametrize("size", [0, 100, 12 * 2**20])
+def test_a_write_arrives_whole_or_raises(bucket, size):
+    data = random.Random(size).randbytes(size)
+    file = Location.of(f"{bucket}/whole.gz")
+    file.write_bytes(data)
+    assert file.read_bytes() == data
+    with pytest.raises(OSError, match="NO_SUCH_BUCKET"):
+        Location.of("s3://absent/refused").write_bytes(data)
