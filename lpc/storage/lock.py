@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from lpc.errors import LpcError
 from lpc.progress import note
 from lpc.storage.location import Location
-from lpc.storage.s3 import s3_client
+from lpc.storage.s3 import bucket_and_key, s3_client
 
 RENEW_SECONDS = 10.0
 # A lease that has missed this many renewals belongs to a dead job.
@@ -43,7 +43,7 @@ class Lease:
 
     def __init__(self, file: Location, busy: LpcError) -> None:
         self.file, self.busy = file, busy
-        self.place = dict(zip(("Bucket", "Key"), file.path.split("/", 1), strict=True))
+        self.place = bucket_and_key(file.path)
         self.owner = uuid.uuid4().hex
         self.renewing = threading.Lock()
         self.done = threading.Event()

@@ -29,10 +29,14 @@ def s3_client() -> Any:
     return _aws_settings()[1]
 
 
+def bucket_and_key(path: str) -> dict[str, str]:
+    """A file as the client's calls name it."""
+    return dict(zip(("Bucket", "Key"), path.split("/", 1), strict=True))
+
+
 def presigned(path: str, seconds: int) -> str:
     """A link with which anyone can read one file, for a time."""
-    place = dict(zip(("Bucket", "Key"), path.split("/", 1), strict=True))
-    return str(s3_client().generate_presigned_url("get_object", place, seconds))
+    return str(s3_client().generate_presigned_url("get_object", bucket_and_key(path), seconds))
 
 
 @cache
