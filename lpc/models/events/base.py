@@ -123,18 +123,22 @@ class EventModel(Network):
     ) -> Iterator[tuple[float, Comment]]:
         """Each comment, with the game time that it is about."""
         guard = Guard(match, self.people, self.spec["ordinary_words"])
-        cues: list[tuple[float, Cue]] = []
-        if settings.guard:
-            cues = guard.cues(windows, drafts)
-        for window, own in zip(windows, drafts, strict=True) if not settings.guard else ():
-            for clock, text in own[0]:
-                evidence = getattr(guard.check(clock, text, window), "evidence", [])
-                cues.append(
-                    (clock, guard.cue([Checked(clock, text, evidence, [])], LATEST_SECONDS))
-                )
+        cues = guard.cues(windows, drafts) if settings.guard else _unguarded(guard, windows, drafts)
         clocks = {id(cue): clock for clock, cue in cues}
         on_air = (cue for _, cue in cues if cue.time >= 0)
         return ((clocks[id(cue)], comment) for cue, comment in schedule(on_air, settings))
+
+
+def _unguarded(
+    guard: Guard, windows: list[Window], drafts: list[list[Draft]]
+) -> list[tuple[float, Cue]]:
+    """The first drafts as they are. The guard only finds their evidence."""
+    cues = []
+    for window, own in zip(windows, drafts, strict=True):
+        for clock, text in own[0]:
+            evidence = getattr(guard.check(clock, text, window), "evidence", [])
+            cues.append((clock, guard.cue([Checked(clock, text, evidence, [])], LATEST_SECONDS)))
+    return cues
 
 
 def _timed(lines: Lines, window: Window) -> Iterator[tuple[float, str]]:
