@@ -180,3 +180,12 @@ def test_any_other_game(tmp_path):
     comments = narration(loaded(tmp_path / "game.jsonl"), PACE)
     assert comments[0].start == 65.3 and "{ada} captures the flag" in comments[0].text
     assert len({c.text for c in comments if "head shot by bo on {ada}" in c.text.lower()}) == 12
+
+
+def test_a_side_with_no_players_has_no_line_up(tmp_path):
+    alone = {"participantId": 1, "teamId": 100, "summonerName": "Alder", "championName": "Ahri"}
+    practice = {**details(), "participants": [alone]}
+    match = loaded(save(tmp_path, timeline=timeline([monster(300, 1)]), match=practice))
+    said = [comment.text for comment in narration(match, PACE)]
+    (line_up,) = [text for text in said if re.search("have drafted|^For ", text)]
+    assert "Blue side" in line_up and "Ahri" in line_up

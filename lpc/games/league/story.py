@@ -55,7 +55,7 @@ class Story:
         yield Beat(0, Weight.COLOUR, [say(wordings, blue=blue, red=red)], start)
         for turn, side in enumerate((BLUE, RED), 1):
             picks = [player.character for player in self.match.players if player.team == side]
-            if all(picks):
+            if picks and all(picks):
                 wordings = "{team} have drafted {picks}. | For {team}, it's {picks}."
                 phrase = say(wordings, team=self.spoken[side], picks=listed(list(map(str, picks))))
                 yield Beat(turn * LINE_UP_SECONDS, Weight.COLOUR, [phrase], start)
