@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pydantic_core import from_json
+
 from lpc.errors import SourceError
 from lpc.games.base import Game, LogFiles, Role
 from lpc.games.narration import Beat, Weight, aside, ordinal, say
@@ -11,6 +13,15 @@ from lpc.records import Entity, Event, Match
 from lpc.storage.text import json_lines, parse_seconds, printable
 
 CORE = ("time", "type", "actor", "target", "team", "subject")
+
+
+def opens_with_event(head: str) -> bool:
+    """Whether the first object has a `time` and a `type` of its own, not nested ones."""
+    try:
+        row = from_json(head, allow_partial=True)  # the head may end inside it
+    except ValueError:
+        return False
+    return isinstance(row, dict) and {"time", "type"} <= {key.strip().lower() for key in row}
 
 
 class Generic(Game):

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from lpc.errors import SourceError
-from lpc.games import game_named
+from lpc.games import game_named, recognise
 from lpc.sources.discovery import discover
 from lpc.sources.match import load_match
 from tests.logs import NAMES, details, kill, loaded, monster, save, timeline, tower
@@ -165,3 +165,22 @@ def test_towers_have_lanes_only_on_summoners_rift(real_data, tmp_path):
     shutil.copy(real_data / "league/api-v4-aram/timeline.json", tmp_path)
     assert towers(tmp_path) == {"tower", "inhibitor"}
     assert "top outer tower" in towers(real_data / "league/pro-v4/4.10.0.379.json")
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"match": 1, "gameId": 2},
+        {"gameDuration": 60},
+        {"frames": 3, "events": []},
+        {"EventName": "start", "note": "longer than the head " * 1000},
+    ],
+)
+def test_another_games_log_may_use_riots_keys(more):
+    row = json.dumps({"Time": 1, "type": "start", **more})
+    assert recognise(f"{row}\n{row}\n") == (game_named("generic"), "events")
+
+
+def test_a_nested_time_and_type_leave_a_log_leagues():
+    log = json.dumps(timeline([{"time": 1, **kill(1, 1, 6)}]))
+    assert recognise(log) == (game_named("league"), "events")

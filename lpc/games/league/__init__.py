@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
+from lpc.games.generic import opens_with_event
 from lpc.games.league import live_client, timeline
 from lpc.games.league.data_dragon import DataDragon
 from lpc.games.league.objectives import is_steal
@@ -36,6 +37,8 @@ class League(Game):
         def has(*keys: str) -> bool:
             return any(f'"{key}"' in head for key in keys)
 
+        if opens_with_event(head):  # Riot writes no such file, and other games use its keys too
+            return None
         if has("frames", "frameInterval") and has("frameInterval", "participantFrames", "events"):
             return "events"
         if has("activePlayer", "allPlayers", "EventName") or (has("match") and has("gameId")):
