@@ -25,8 +25,9 @@ def interval(estimate: Estimate) -> str:
 
 
 def clock(seconds: float) -> str:
-    hours, minutes = divmod(int(seconds) // 60, 60)
-    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{int(seconds) % 60:02}"
+    whole = max(0, int(seconds))  # an event can come before its recording starts
+    hours, minutes = divmod(whole // 60, 60)
+    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{whole % 60:02}"
 
 
 def counted(number: int, noun: str) -> str:

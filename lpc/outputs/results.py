@@ -187,7 +187,7 @@ class Searched(Result):
 
     def rows(self) -> Iterator[str]:
         for path, time, text, score in self.moments:
-            yield f"{score:.2f}  {path}  {clock(max(0, time))}  {text}".rstrip()
+            yield f"{score:.2f}  {path}  {clock(time)}  {text}".rstrip()
         yield from [] if self.moments else ["Nothing was found."]
         yield from (f"Wrote {file}" for file in self.written)
         yield from map(str, self.problems)
