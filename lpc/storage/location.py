@@ -18,7 +18,7 @@ from pyarrow import fs
 
 from lpc.errors import LpcError, SourceError, UsageError
 from lpc.limits import TEXT_BYTES
-from lpc.storage.s3 import s3_filesystem
+from lpc.storage.s3 import copy_object, s3_filesystem
 
 PathLike = str | os.PathLike[str]
 S3 = "s3://"
@@ -183,7 +183,7 @@ class Location:
             with target.writing() as draft:
                 self._download(draft)
         else:
-            target.filesystem.copy_file(self.path, target.path)
+            copy_object(self.path, target.path, CONTENT_TYPES.get(target.suffix))
 
     def delete(self) -> None:
         with suppress(FileNotFoundError):

@@ -25,13 +25,27 @@ def s3_filesystem(bucket: str, content_type: str | None = None) -> fs.S3FileSyst
 
 
 def s3_client() -> Any:
-    """For conditional writes, which pyarrow lacks."""
+    """For what pyarrow lacks, such as conditional writes."""
     return _aws_settings()[1]
 
 
 def bucket_and_key(path: str) -> dict[str, str]:
     """A file as the client's calls name it."""
     return dict(zip(("Bucket", "Key"), path.split("/", 1), strict=True))
+
+
+def copy_object(source: str, target: str, content_type: str | None) -> None:
+    """Within the store, and in parts: pyarrow's copy is one request, which S3 caps at 5 GB."""
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        client, original = s3_client(), bucket_and_key(source)
+        # A copy in parts inherits no type.
+        kind = content_type or client.head_object(**original).get("ContentType")
+        typed = {"ContentType": kind, "MetadataDirective": "REPLACE"} if kind else {}
+        client.copy(original, **bucket_and_key(target), ExtraArgs=typed)
+    except (BotoCoreError, ClientError) as error:
+        raise OSError(f"cannot copy s3://{source} to s3://{target}: {error}") from error
 
 
 def presigned(path: str, seconds: int) -> str:

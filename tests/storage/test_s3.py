@@ -176,3 +176,16 @@ def test_a_write_arrives_whole_or_raises(bucket, size):
     assert file.read_bytes() == data
     with pytest.raises(OSError, match="NO_SUCH_BUCKET"):
         Location.of("s3://absent/refused").write_bytes(data)
+
+
+@pytest.mark.parametrize(("size", "parts"), [(100, ""), (12 * 2**20, "2")])
+def test_a_large_copy_is_in_parts_and_any_keeps_its_type(folder, size, parts):
+    client, data = boto3.client("s3"), random.Random(size).randbytes(size)
+    client.put_object(**s3.bucket_and_key((folder / "a").path), Body=data, ContentType="text/csv")
+    for name, kind in (("b", "text/csv"), ("b.mp4", "video/mp4")):
+        (folder / "a").copy_to(folder / name)
+        head = client.head_object(**s3.bucket_and_key((folder / name).path))
+        assert (head["ContentType"], head["ETag"].strip('"').partition("-")[2]) == (kind, parts)
+        assert (folder / name).read_bytes() == data
+    with pytest.raises(OSError, match="NoSuchBucket"):
+        (folder / "a").copy_to(Location.of("s3://absent/refused"))
