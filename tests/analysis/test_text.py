@@ -32,6 +32,12 @@ def test_the_rest_by_hand():
     }
 
 
+def test_word_accuracy_is_the_share_of_our_distinct_words_that_are_theirs():
+    passages = [Passage(a, [], set(), [], b, []) for a, b in zip(OURS, THEIRS, strict=True)]
+    assert score("word_accuracy", passages[1:]) == 5 / 7  # all but "and" and "visitors"
+    assert score("word_accuracy", passages) == (5 + 5) / (5 + 7)
+
+
 def test_claims_are_read_from_the_text_alone():
     players = [Entity("Shane Long", "Long"), Entity("Cesc Fàbregas", "Fàbregas")]
     claims = Claims(

@@ -22,6 +22,11 @@ We need 3
 buckets of water.
 """
 EXPECTED = [Line(1, 3, "Café's on fire!"), Line(5, 7.5, "We need 3 buckets of water.")]
+CLEAR_ERRORS = (
+    r"line \d+: (cannot read the times in .+|the cue ends before it starts: .+|.+ has no times)"
+    r"|a time is past the limit of \d+ hours"
+    r"|it is not valid (JSON|XML), or is cut off .+"
+)
 
 words = st.sampled_from(["go", "go", "creeper", "run!", "12", "well,", "Diamonds.", "é"])
 rows = st.lists(st.lists(words, min_size=1, max_size=6), min_size=1, max_size=15)
@@ -116,7 +121,7 @@ def test_any_text_gives_lines_or_a_clear_error(junk, place):
     try:
         lines = parse_lines(SRT[:place] + junk + SRT[place:])
     except SourceError as error:
-        assert str(error)
+        assert re.fullmatch(CLEAR_ERRORS, str(error))
     else:
         assert all(line.text and line.start < line.end for line in lines)
 

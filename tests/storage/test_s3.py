@@ -4,6 +4,7 @@ import http.client
 import os
 import random
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import boto3
@@ -143,8 +144,12 @@ def test_missing_credentials_are_one_line(proxy, folder, command, monkeypatch, p
 
 def test_a_listing_goes_past_a_thousand_keys(folder):
     client, names = boto3.client("s3"), {f"Ép {n} [a+b] 100%.mp4" for n in range(1010)}
-    for name in names:
+
+    def put(name):
         client.put_object(Bucket="archive", Key=f"{folder.name}/{name}", Body=b"x")
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(put, names))
     assert {source.name for source in discover(folder).sources} == names
 
 
