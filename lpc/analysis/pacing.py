@@ -33,22 +33,25 @@ class Cue(NamedTuple):
 def schedule(cues: Iterable[Cue], pace: CommentateSettings) -> Iterator[tuple[Cue, Comment]]:
     """Essential cues are all said, in order. The rest fill the gaps, or lapse."""
     upcoming = deque(sorted(cues, key=lambda cue: cue.time))
+    # Essential cues never lapse, so their backlog can be long. It is kept apart, and not searched.
+    backlog: deque[Cue] = deque()
     waiting: list[Cue] = []
     said: deque[Comment] = deque()
     now, rested = 0.0, _rest_after(0, pace)
-    while upcoming or waiting:
+    while upcoming or backlog or waiting:
         while upcoming and upcoming[0].time <= now:
-            waiting.append(upcoming.popleft())
+            (backlog if upcoming[0].patience == ESSENTIAL else waiting).append(upcoming.popleft())
         waiting = [cue for cue in waiting if max(now, rested) - cue.time <= cue.patience]
-        ready = [cue for cue in waiting if cue.patience == ESSENTIAL or now >= rested]
-        if not ready:
+        if essential := bool(backlog):
+            cue = backlog.popleft()
+            # Said afterwards, an earlier remark would describe a state that has passed.
+            waiting = [own for own in waiting if own.time >= cue.time]
+        elif waiting and now >= rested:
+            cue = max(waiting, key=lambda own: own.patience)
+            waiting.remove(cue)
+        else:
             now = min(upcoming[0].time if upcoming else math.inf, rested if waiting else math.inf)
             continue
-        cue = max(ready, key=lambda own: own.patience)
-        waiting.remove(cue)
-        if essential := cue.patience == ESSENTIAL:
-            # Said afterwards, an earlier remark would describe a state that has passed.
-            waiting = [own for own in waiting if own.patience == ESSENTIAL or own.time >= cue.time]
         while len(said) > 1 and now - said[0].start > REPEAT_AFTER_SECONDS:
             said.popleft()
         for text, evidence in cue.offers(now, said):
