@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from lpc.analysis.kmedoids import WEAK_ABOVE, Fit, distortion_ratios, squared_distances
 from lpc.clustering.router import Router
@@ -73,6 +72,5 @@ class Choice:
 
     def _moment(self, dataset: Dataset, point: int) -> dict[str, Any]:
         source, time = self.sample.places[point]
-        groups = dataset.stream("frames", source.source_id, ["time", "image", "text"])
-        row = next(r for rows in groups for r in rows.filter(pc.field("time") == time).to_pylist())
+        row = dataset.frame_near(source.source_id, time, ["time", "image", "text"])
         return {"source_id": source.source_id, "path": source.path, "name": source.name, **row}

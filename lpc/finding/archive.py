@@ -7,8 +7,6 @@ from heapq import merge
 from itertools import islice
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from lpc.analysis.retrieval import nearest
 from lpc.encoders.embedder import Embedder
 from lpc.errors import UsageError
@@ -82,10 +80,7 @@ class Archive:
     def frame_at(self, hit: Hit) -> bytes | None:
         if (source := self.recording_of(hit.source)) is None:
             return None
-        times = self.dataset.read("frames", source.source_id, ["time"])["time"].to_numpy()
-        place = int(np.abs(times - hit.time).argmin())
-        frame = self.dataset.span("frames", source.source_id, ["image"], place, place + 1)
-        return bytes(frame["image"][0].as_py())
+        return bytes(self.dataset.frame_near(source.source_id, hit.time, ["image"])["image"])
 
 
 def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:

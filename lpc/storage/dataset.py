@@ -129,6 +129,12 @@ class Dataset:
             rows = file.read_row_groups(groups.tolist(), columns)
         return rows.slice(first - starts[groups[0]], stop - first)
 
+    def frame_near(self, source_id: str, time: float, columns: list[str]) -> dict[str, Any]:
+        """The frame closest to a time, for the price of the times and one row group."""
+        times = self.read("frames", source_id, ["time"])["time"].to_numpy()
+        place = int(np.abs(times - time).argmin())
+        return dict(self.span("frames", source_id, columns, place, place + 1).to_pylist()[0])
+
     def staged(self, job: str, source_id: str, segment: int, number: int) -> Location:
         return self.root / STAGING / job / f"{source_id}-{segment}-{number}.part"
 

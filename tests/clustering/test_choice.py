@@ -64,3 +64,11 @@ def test_the_silhouette_is_scikit_learns():
     assert silhouette(distance_matrix(points), labels) == pytest.approx(
         silhouette_score(points, labels), abs=1e-5
     )
+
+
+def test_each_cluster_is_shown_by_its_medoids_frame(tmp_path):
+    dataset = planted_dataset(tmp_path, 3, frames=600)
+    choice = chosen(dataset, sample_size=200, max_k=4)
+    shown = [(own[0]["source_id"], own[0]["time"]) for own in choice.moments(dataset)]
+    places = [choice.sample.places[medoid] for medoid in choice.medoids]
+    assert shown == [(source.source_id, time) for source, time in places]
