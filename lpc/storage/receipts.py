@@ -25,30 +25,39 @@ def _hash(file: Location) -> str:
     return hashed.hexdigest()
 
 
-def is_own(file: Location) -> bool:
+def _own_hash(file: Location) -> str | None:
+    """Its hash, if its receipt has it."""
     receipt = receipt_for(file)
-    return receipt.exists() and _hash(file) in receipt.read_json()["hashes"]
+    if receipt.exists() and (hashed := _hash(file)) in receipt.read_json()["hashes"]:
+        return hashed
+    return None
 
 
-def require_replaceable(file: Location, subject: str = "") -> None:
+def is_own(file: Location) -> bool:
+    return _own_hash(file) is not None
+
+
+def require_replaceable(file: Location, subject: str = "") -> str | None:
+    """Returns the hash of what would be replaced, if anything would."""
     if not file.exists():
-        return
+        return None
     advice = "move it, or choose another folder"
-    if not is_own(file):
+    if (hashed := _own_hash(file)) is None:
         raise UsageError(f"{file} is not lpc's own, or has been edited; {advice}")
     if (other := receipt_for(file).read_json()["subject"]) != subject:
         raise UsageError(f"{file} was written for {other}; {advice}")
+    return hashed
 
 
 @contextmanager
 def writing_own(file: Location, subject: str = "") -> Iterator[str]:
     """Yields a local path to write."""
-    require_replaceable(file, subject)
+    old = require_replaceable(file, subject)
     with file.writing() as draft:
         yield draft
         # The receipt covers the old content too, in case the job dies between the two writes.
-        contents = [file, Location(draft)] if file.exists() else [Location(draft)]
-        receipt_for(file).write_json({"subject": subject, "hashes": list(map(_hash, contents))})
+        hashes = [hashed for hashed in (old, _hash(Location(draft))) if hashed]
+        receipt_for(file).write_json({"subject": subject, "hashes": hashes})
 
 
 def write_own(file: Location, data: bytes, subject: str = "") -> None:
