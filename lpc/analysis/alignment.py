@@ -5,7 +5,7 @@ density of those events would give. Each mention adds that log-likelihood ratio 
 pause or a cut changes the offset, so the best path through time is found, at a price for a change.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ CLEAR_EVIDENCE = 16.0
 CLEAR_MARGIN = 8.0
 
 Times = Mapping[str, Sequence[float]]  # by what is named
-Scores = NDArray[np.float64]  # (blocks of game time, offsets)
+Scores = NDArray[np.float64]  # of each offset, in one block of game time
 
 
 class Alignment(NamedTuple):
@@ -85,7 +85,9 @@ def align(spoken: Times, happened: Times, restarts: Sequence[float] = ()) -> Ali
         heard = bool(own >= (CLEAR_EVIDENCE if far else CLEAR_MARGIN))
         offset = float(offsets[path[block]]) if heard else pieces[-1].offset if pieces else main
         pieces.append(Piece(float(starts[block]), offset, heard))
-    return Alignment(main, pieces, evidence, _best_path(scores[:, ~near], prices)[1])
+    away = np.flatnonzero(~near)
+    _, rival = _best_path((row[away] for row in scores), prices)  # with no copy of the matrix
+    return Alignment(main, pieces, evidence, rival)
 
 
 def _whole_seconds(times: Sequence[float], apart: int = 0) -> NDArray[np.int64]:
@@ -105,8 +107,10 @@ def _log_ratios(happens: NDArray[np.bool_]) -> NDArray[np.float64]:
     return np.log(1 - SHARE_ABOUT_AN_EVENT + SHARE_ABOUT_AN_EVENT * lift)
 
 
-def _best_path(scores: Scores, prices: NDArray[np.float64]) -> tuple[NDArray[np.int64], float]:
-    totals = np.zeros(scores.shape[1])
+def _best_path(
+    scores: Iterable[Scores], prices: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], float]:
+    totals = np.zeros(1)  # widens to the first row
     leaders, changed = [], []
     for row, price in zip(scores, prices, strict=True):
         leaders.append(int(totals.argmax()))
