@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,9 +50,10 @@ def _plain(text: str) -> list[str]:
 
 def _without_repeats(cues: list[Cue]) -> list[Cue]:
     """Drops the rows that rolling captions show again, and joins cues that start together."""
-    filled = [rows for cue in cues if (rows := [row for row in cue.rows if _plain(row)])]
+    plain = cache(_plain)  # each row is looked at several times
+    filled = [rows for cue in cues if (rows := [row for row in cue.rows if plain(row)])]
     carried = [
-        len(after) > 1 and _plain(after[0]) == _plain(before[-1])
+        len(after) > 1 and plain(after[0]) == plain(before[-1])
         for before, after in pairwise(filled)
     ]
     flashes = sum(map(_is_flash, cues))
@@ -66,13 +68,13 @@ def _without_repeats(cues: list[Cue]) -> list[Cue]:
     last_row: list[str] = []
     for cue in cues:
         rows = cue.rows
-        first = next((index for index, row in enumerate(rows) if _plain(row)), None)
+        first = next((index for index, row in enumerate(rows) if plain(row)), None)
         if rolling and first is not None:
             # New words are always on the bottom row, so a real repetition survives.
             is_old = first + 1 < len(rows) or _is_flash(cue)
-            if is_old and not _WORD_TIME.search(rows[first]) and _plain(rows[first]) == last_row:
+            if is_old and not _WORD_TIME.search(rows[first]) and plain(rows[first]) == last_row:
                 rows = rows[first + 1 :]
-        last_row = next((words for words in map(_plain, reversed(rows)) if words), last_row)
+        last_row = next((words for words in map(plain, reversed(rows)) if words), last_row)
         if kept and kept[-1].start == cue.start:
             earlier = kept.pop()
             ends = [end for end in (earlier.end, cue.end) if end is not None]
