@@ -17,7 +17,7 @@ from lpc.errors import LpcError
 from lpc.records import SourceRow
 from lpc.storage import tables
 from lpc.storage.location import Location, PathLike
-from lpc.storage.metadata import read_metadata, write_metadata
+from lpc.storage.metadata import is_taken, read_metadata, write_metadata
 from lpc.storage.source_index import SourceIndex
 
 METADATA = "dataset.json"
@@ -41,10 +41,7 @@ class Dataset:
     def find(cls, path: PathLike) -> "Dataset | None":
         """The dataset there, or None if one can be created there."""
         root = Location.of(path)
-        if root.is_folder() and (root / METADATA).exists():
-            return cls.open(root)
-        root.require_unused("an lpc dataset")
-        return None
+        return cls.open(root) if is_taken(root / METADATA, "an lpc dataset") else None
 
     def save(self) -> None:
         write_metadata(self.root / METADATA, {"settings": self.settings, "encoders": self.encoders})

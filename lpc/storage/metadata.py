@@ -25,15 +25,21 @@ def read_metadata(file: Location, what: str) -> dict[str, Any]:
     return dict(values)
 
 
+def is_taken(marker: Location, what: str) -> bool:
+    """Whether its folder is already `what`. If it is not, it must be unused."""
+    if marker.parent.is_folder() and marker.exists():
+        return True
+    marker.parent.require_unused(what)
+    return False
+
+
 def claim(folder: Location, purpose: str, identity: dict[str, Any] | None = None) -> None:
     """Takes a folder that is unused, or that was taken for the same purpose and `identity`."""
     marker = folder / f"{purpose}.json"
-    if folder.is_folder() and marker.exists():
-        if changed := differences(read_metadata(marker, purpose), identity or {}):
-            raise UsageError(f"{folder} holds another {purpose} ({changed}); use a new folder")
-        return
-    folder.require_unused(f"an lpc {purpose}")
-    write_metadata(marker, identity or {})
+    if not is_taken(marker, f"an lpc {purpose}"):
+        write_metadata(marker, identity or {})
+    elif changed := differences(read_metadata(marker, purpose), identity or {}):
+        raise UsageError(f"{folder} holds another {purpose} ({changed}); use a new folder")
 
 
 def differences(recorded: dict[str, Any], wanted: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from lpc.errors import UsageError
 from lpc.storage.location import Location, PathLike
-from lpc.storage.metadata import read_metadata, write_metadata
+from lpc.storage.metadata import is_taken, read_metadata, write_metadata
 from lpc.storage.tables import SOURCE_FILE
 
 PLAN = "training.json"
@@ -71,9 +71,8 @@ class Run:
 
     def started_plan(self) -> Plan | None:
         """The plan of the last training started here, or None if the folder is free."""
-        if self.root.is_folder() and (self.root / PLAN).exists():
+        if is_taken(self.root / PLAN, "an lpc run"):
             return Plan(**read_metadata(self.root / PLAN, "an lpc run"))
-        self.root.require_unused("an lpc run")
         return None
 
     def start(self, plan: Plan) -> None:
