@@ -48,7 +48,11 @@ def fit_medoids(distances: Vectors, k: int, seed: int, with_silhouette: bool = T
 
 
 def silhouette(distances: Vectors, labels: NDArray[np.int64]) -> float:
-    """On Euclidean distances, as is usual, taken a few rows at a time."""
+    """On Euclidean distances, as is usual, taken a few rows at a time.
+
+    scikit-learn's would need a second matrix, of the roots, or would measure every distance again
+    for each K.
+    """
     members = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     sums = np.concatenate([np.sqrt(rows) @ members for rows in np.array_split(distances, 32)])
     sizes, own = members.sum(0), members > 0

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lpc.analysis.kmedoids import WEAK_ABOVE
 from lpc.outputs import labels
 
 
@@ -34,6 +35,7 @@ def _pages() -> Environment:
     pages.filters |= {
         function.__name__: function for function in (data_uri, script_hash, *spelling)
     }
+    pages.globals["WEAK_ABOVE"] = WEAK_ABOVE
     return pages
 
 

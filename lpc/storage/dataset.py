@@ -1,7 +1,7 @@
 """A dataset: `<table>/<source_id>.parquet`, one file for each source in each table.
 
-Work in progress stays under `_staging`. A source's row in `sources` is written last and removed
-first, so it marks the source as finished.
+Work in progress stays under `_staging`. A source's row in `sources` is written last, so it marks
+the source as finished. A removal first marks that row as failed, and deletes it last.
 """
 
 from collections.abc import Iterator, Sequence

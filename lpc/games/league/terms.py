@@ -39,7 +39,7 @@ class Participant(NamedTuple):
 
 def roster(participants: list[Participant]) -> tuple[list[Entity], list[Entity]]:
     """The teams and the players. Professionals' names start with their team's tag."""
-    teams, tags = [], {}
+    tags = {}
     for side in (BLUE, RED):
         names = [player.name or "" for player in participants if player.side == side]
         starts = Counter(name.split()[0] for name in names if len(name.split()) > 1)
