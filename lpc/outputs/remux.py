@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lpc.errors import SourceError
 from lpc.outputs.commentary import inert
 from lpc.records import Comment
-from lpc.sources.video.container import Video, open_video
+from lpc.sources.video.container import Video, open_video, shown_at
 from lpc.sources.video.sound import Resampler
 from lpc.storage.location import Location
 
@@ -93,7 +93,7 @@ def _from_keyframe(video: Video, start: float) -> tuple[float, Iterator[Any]]:
     packets, group = video.all_packets(), list[Any]()
     for packet in packets:
         is_picture = packet.stream_index == video.stream.index
-        time = video.seconds((packet.dts or 0) if packet.pts is None else packet.pts)
+        time = video.seconds(shown_at(packet))
         if is_picture and packet.is_keyframe and (time <= start or not group):
             origin, group = time + video.origin, [packet]
         elif group:
@@ -112,7 +112,8 @@ class Copied:
 
     def add(self, packet: Any, origin: float) -> None:
         shift = round(origin / packet.time_base)
-        packet.pts = (packet.dts if packet.pts is None else packet.pts) - shift
+        after_the_last = round(self.end / packet.time_base) + shift
+        packet.pts = shown_at(packet, after_the_last) - shift
         packet.dts = None if packet.dts is None else packet.dts - shift
         self.end = max(self.end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
         packet.stream = self.stream

@@ -73,9 +73,8 @@ class Video:
         """The main stream's packets."""
         reached = 0.0  # by any stream: the sound may outlast the picture
         for packet in self.all_packets():
-            stamp = packet.dts if packet.pts is None else packet.pts
             base = packet.time_base
-            end = ((stamp or 0) + (packet.duration or 0)) * base.numerator / base.denominator
+            end = (shown_at(packet) + (packet.duration or 0)) * base.numerator / base.denominator
             reached = max(reached, end, end - self.origin)
             if packet.stream_index == self.stream.index:
                 end += 0 if packet.duration else self.frame_length
@@ -88,6 +87,12 @@ class Video:
                 f"it is cut off at {self.end:.1f} s of {self.stated_length:.1f} s; "
                 "download it again"
             )
+
+
+def shown_at(packet: Any, otherwise: int = 0) -> int:
+    """In its stream's ticks. AVI gives only the time of decoding, and a raw stream neither."""
+    stamp = packet.dts if packet.pts is None else packet.pts
+    return otherwise if stamp is None else stamp
 
 
 def _require_short(seconds: float) -> None:
