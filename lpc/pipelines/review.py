@@ -8,9 +8,10 @@ from urllib.parse import quote
 from lpc.errors import UsageError, cause_of
 from lpc.models import UNTRAINED_MODEL, model_class
 from lpc.outputs.commentary import output_stems, read_commentary
+from lpc.outputs.playable import playable_copy
 from lpc.outputs.report import data_uri
 from lpc.outputs.results import Problem, Reviewed
-from lpc.outputs.review import HUMAN, Page, playable_copy, write_pages
+from lpc.outputs.review import HUMAN, Page, write_pages
 from lpc.pipelines.commentate import commentaries
 from lpc.progress import progress
 from lpc.records import Comment, Source
