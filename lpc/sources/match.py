@@ -1,10 +1,7 @@
-"""Reads a match from its log, aligns it with its commentary, and cuts it into windows."""
+"""Reads a match from its log, and aligns it with its commentary."""
 
-import math
-from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
 
 from lpc.analysis.alignment import align
 from lpc.analysis.names import is_cased
@@ -13,7 +10,7 @@ from lpc.games import GAMES, game_named, recognise
 from lpc.games.base import LogFiles
 from lpc.games.mentions import Claims
 from lpc.limits import MATCH_SECONDS
-from lpc.records import Line, Match, Source, Timing, Window
+from lpc.records import Line, Match, Source, Timing
 from lpc.sources.subtitles import read_lines
 from lpc.storage.location import Location
 from lpc.storage.text import parse_file, parse_json
@@ -99,23 +96,3 @@ def timing_note(timing: Timing) -> str | None:
         for piece in timing.pieces
     )
     return f"aligned in pieces of game time: {', '.join(stretches)}" if timing.pieces else None
-
-
-def cut_windows(match: Match, lines: list[Line] | None, seconds: float) -> list[Window]:
-    """Every event is in exactly one window, and a line is in the one where it starts."""
-    game = game_named(match.game)
-    placed = ((match.timing.clock(line.start), line) for line in lines or [])
-    spoken = sorted(Line(at, at + b - a, text) for at, (a, b, text) in placed if at is not None)
-    clocks, starts = [event.clock for event in match.events], [line.start for line in spoken]
-    first = math.floor(min(0, clocks[0]) / seconds)
-    last = max(math.floor(clocks[-1] / seconds), math.ceil(match.end / seconds) - 1)
-    bounds = [index * seconds for index in range(first, last + 2)]
-    windows = []
-    for (start, end), state in zip(pairwise(bounds), game.states(match, bounds), strict=False):
-        events = match.events_between(start, end)
-        own = spoken[bisect_left(starts, start) : bisect_left(starts, end)]
-        on_air = (
-            bool(spoken) and starts[0] < start < starts[-1] and match.timing.piece_at(start).heard
-        )
-        windows.append(Window(start, end, events, state, own if own or on_air else None))
-    return windows

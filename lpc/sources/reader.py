@@ -11,9 +11,10 @@ from lpc.errors import cause_of
 from lpc.games import game_named
 from lpc.records import Line, Sound, Source, SourceKind, SourceRow, digest
 from lpc.settings import IngestSettings
-from lpc.sources.match import cut_windows, load_match, timing_note
+from lpc.sources.match import load_match, timing_note
 from lpc.sources.recording import Recording
 from lpc.sources.video import no_frames
+from lpc.sources.windows import cut_windows
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import match_tables
 from lpc.storage.tables import CONTENT, EMBEDDED, embeddings, read_parquet, rows_of, with_embeddings

@@ -4,7 +4,7 @@ from lpc.analysis.pacing import schedule
 from lpc.models.events.guard import Guard, ordinary_words
 from lpc.records import Entity, Event, Match, Window
 from lpc.settings import CommentateSettings
-from lpc.sources.match import cut_windows
+from lpc.sources.windows import cut_windows
 from tests.logs import details, kill, loaded, monster, save, timeline
 
 

@@ -12,8 +12,9 @@ from lpc.errors import SourceError
 from lpc.outputs.commentary import to_srt
 from lpc.records import Comment, Entity, Event, Line, Match, Timing
 from lpc.sources.discovery import discover
-from lpc.sources.match import cut_windows, estimate_timing, load_match
+from lpc.sources.match import estimate_timing, load_match
 from lpc.sources.subtitles import read_lines
+from lpc.sources.windows import cut_windows
 from lpc.storage.location import Location
 from lpc.storage.text import parse_seconds
 from tests.logs import details, kill, save, timeline

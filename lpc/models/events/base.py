@@ -16,7 +16,8 @@ from lpc.models.network import Batch, Example, Network
 from lpc.progress import Update
 from lpc.records import Comment, Commentary, Entity, Evaluation, Match, Source, SourceRow, Window
 from lpc.settings import CommentateSettings
-from lpc.sources.match import cut_windows, load_match
+from lpc.sources.match import load_match
+from lpc.sources.windows import cut_windows
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
 
