@@ -10,7 +10,7 @@ from typing import Any
 
 from lpc.encoders.hub import canonical_name, pin
 from lpc.errors import UsageError
-from lpc.outputs.results import Ingested, Planned
+from lpc.outputs.dataset_results import Ingested, Planned
 from lpc.pipelines import runtime
 from lpc.pipelines.ingest_job import read_sources
 from lpc.records import Source, SourceRow

@@ -1,7 +1,7 @@
 """`lpc remove`: takes sources out of a dataset, with all their rows. Their own files stay."""
 
 from lpc.errors import UsageError
-from lpc.outputs.results import Planned
+from lpc.outputs.dataset_results import Planned
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.lock import exclusively

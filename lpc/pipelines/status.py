@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from lpc.outputs.results import Status
+from lpc.outputs.dataset_results import Status
 from lpc.sources.discovery import staleness
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import PathLike
