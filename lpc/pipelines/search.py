@@ -9,7 +9,7 @@ from lpc.outputs.remux import rewrite, suffix_for
 from lpc.outputs.report import render
 from lpc.outputs.results import Moment, Problem, Searched
 from lpc.sources.images import read_image, to_jpeg
-from lpc.sources.pairing import stem
+from lpc.sources.names import stem
 from lpc.storage.location import Location, PathLike
 from lpc.storage.receipts import write_own, writing_own
 

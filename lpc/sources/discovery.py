@@ -15,10 +15,10 @@ from lpc.errors import LpcError, UsageError
 from lpc.games import HEAD_BYTES, recognise
 from lpc.records import Source, SourceRow
 from lpc.sources import logs
-from lpc.sources.images import CAPTIONS
 from lpc.sources.listing import Listing, users_files, version_of
 from lpc.sources.manifest import MANIFEST_SUFFIXES, Row, is_manifest, read_manifest
-from lpc.sources.pairing import SUBTITLE_SUFFIXES, Bundle, Contents, bundle_files, video_id
+from lpc.sources.names import CAPTIONS, SUBTITLE_SUFFIXES, video_id
+from lpc.sources.pairing import Bundle, Contents, bundle_files
 from lpc.sources.roles import OPEN_SUFFIXES, known_roles, role_of, roles_of, why_unused
 from lpc.storage.location import Location, PathLike
 

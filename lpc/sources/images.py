@@ -8,12 +8,11 @@ from PIL import Image, ImageOps
 
 from lpc.errors import SourceError
 from lpc.limits import IMAGE_BYTES, PIXELS
+from lpc.sources.names import IMAGE_SUFFIXES
 from lpc.sources.video.container import fit, require_small
 from lpc.storage.location import Location
 from lpc.storage.text import json_lines, parse_file, printable
 
-IMAGE_SUFFIXES = frozenset([".bmp", ".jpeg", ".jpg", ".png", ".webp"])
-CAPTIONS = "metadata.jsonl"
 JPEG_QUALITY = 85
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from pyarrow.fs import FileInfo
 
 from lpc.records import digest
-from lpc.sources.pairing import SUBTITLE_SUFFIXES, VIDEO_SUFFIXES
+from lpc.sources.names import SUBTITLE_SUFFIXES, VIDEO_SUFFIXES
 from lpc.storage import dataset, run
 from lpc.storage.location import Location, stamp_of
 from lpc.storage.receipts import is_own, receipt_for

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from lpc.sources.pairing import KIND_FOLDERS, Bundle, stem, title_of
+from lpc.sources.names import KIND_FOLDERS, stem, title_of
+from lpc.sources.pairing import Bundle
 from lpc.storage.location import Location
 
 LOG_SUFFIXES = frozenset([".json", ".jsonl", ".ndjson"])

@@ -8,7 +8,7 @@ from typing import Any
 
 from lpc.errors import UsageError
 from lpc.records import Source, SourceRow, Split
-from lpc.sources.pairing import title_of
+from lpc.sources.names import title_of
 from lpc.sources.reader import Outcome
 from lpc.sources.splits import assign_by_kind, member_of
 from lpc.storage.location import Location

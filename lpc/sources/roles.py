@@ -6,11 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lpc.games import HEAD_BYTES, recognise
 from lpc.records import SourceRow
-from lpc.sources.images import IMAGE_SUFFIXES
 from lpc.sources.languages import closeness
 from lpc.sources.listing import Listing, version_of
 from lpc.sources.logs import LOG_SUFFIXES
-from lpc.sources.pairing import SUBTITLE_SUFFIXES, is_forced, is_unfinished, language_of
+from lpc.sources.names import (
+    IMAGE_SUFFIXES,
+    SUBTITLE_SUFFIXES,
+    is_forced,
+    is_unfinished,
+    language_of,
+)
 from lpc.sources.subtitles import is_timed_text
 from lpc.storage.location import Location
 
