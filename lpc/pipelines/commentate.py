@@ -15,7 +15,8 @@ from lpc.pipelines import runtime
 from lpc.progress import note, progress
 from lpc.records import Comment, Commentary, Source
 from lpc.settings import CommentateSettings, resolve
-from lpc.sources.discovery import discover, require_readable
+from lpc.sources.access import require_readable
+from lpc.sources.discovery import discover
 from lpc.storage.location import Location, PathLike
 from lpc.storage.receipts import require_replaceable, writing_own
 from lpc.storage.run import Run

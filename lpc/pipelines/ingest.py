@@ -15,7 +15,9 @@ from lpc.pipelines import runtime
 from lpc.pipelines.ingest_job import read_sources
 from lpc.records import Source, SourceRow
 from lpc.settings import IngestSettings, chosen_values, validate
-from lpc.sources.discovery import Found, discover, require_readable
+from lpc.sources.access import require_readable
+from lpc.sources.discovery import discover
+from lpc.sources.gathering import Found
 from lpc.sources.planning import IngestPlan, plan_ingest, with_choices
 from lpc.sources.regrouping import regrouped
 from lpc.storage.dataset import Dataset

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from lpc.outputs.dataset_results import Status
-from lpc.sources.discovery import staleness
+from lpc.sources.staleness import staleness
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import PathLike
 
