@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from lpc.errors import SourceError
 from lpc.limits import IMAGE_BYTES, PIXELS
-from lpc.sources.names import IMAGE_SUFFIXES
+from lpc.sources.names import IMAGE_SUFFIXES, is_hidden
 from lpc.sources.video.container import fit, require_small
 from lpc.storage.location import Location
 from lpc.storage.text import json_lines, parse_file, printable
@@ -50,7 +50,7 @@ def _number(file: Location) -> int | None:
 def image_files(folder: Location, recursive: bool = False) -> list[Location]:
     """In natural order: 2.png comes before 10.png."""
     found = folder.files(recursive)
-    files = [f for f in found if f.suffix in IMAGE_SUFFIXES and not f.name.startswith(".")]
+    files = [f for f in found if f.suffix in IMAGE_SUFFIXES and not is_hidden(f, folder)]
     return sorted(files, key=lambda f: re.sub(r"\d+", lambda number: number[0].zfill(20), f.uri))
 
 

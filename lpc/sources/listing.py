@@ -1,6 +1,5 @@
 """Lists a user's files: each once, without hidden files or lpc's own output."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -8,13 +7,12 @@ from functools import cache
 from pyarrow.fs import FileInfo
 
 from lpc.records import digest
-from lpc.sources.names import SUBTITLE_SUFFIXES, VIDEO_SUFFIXES
+from lpc.sources.names import is_hidden
 from lpc.storage import dataset, run
 from lpc.storage.location import Location, stamp_of
 from lpc.storage.receipts import is_own, receipt_for
 
 NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md", "ehthumbs.db", "icon\r"])
-_HIDDEN = re.compile(r"/(\._|~\$|(\.[^/]*|__MACOSX|@eaDir|\$RECYCLE\.BIN)/)")
 MARKERS = (dataset.METADATA, run.PLAN, "review.json")
 
 Listing = dict[Location, FileInfo]
@@ -32,8 +30,7 @@ def users_files(folder: Location, recursive: bool = True) -> Listing:
     return {
         real(file.parent) / file.name: info
         for file, info in listing.items()
-        if not _HIDDEN.search(file.uri.removeprefix(folder.uri))
-        and (file.name[0] != "." or file.suffix in (*VIDEO_SUFFIXES, *SUBTITLE_SUFFIXES))
+        if not is_hidden(file, folder)
         and file.name.lower() not in NEVER_SOURCES
         and not file.uri.startswith(own)
         # Generated commentary must never be learned from.

@@ -38,6 +38,7 @@ KIND_FOLDERS = ("subs", "subtitles", "captions", "transcripts", "videos", "video
 FRAMES_FOLDER = "_frames"
 TRANSCRIPT = "_commentary.txt"
 
+_HIDDEN = re.compile(r"/(\._|~\$|(\.[^/]*|__MACOSX|@eaDir|\$RECYCLE\.BIN)/)")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
 _QUALIFIER = re.compile(r"\.(?:sdh|cc|auto|default)$")
 _UNFINISHED = re.compile(r"\.(?:part(?:-frag\d+)?|ytdl|crdownload|temp\.\w+)$", re.I)
@@ -45,6 +46,13 @@ _UNFINISHED = re.compile(r"\.(?:part(?:-frag\d+)?|ytdl|crdownload|temp\.\w+)$", 
 
 def stem(file: Location) -> str:
     return file.unpacked_name.rpartition(".")[0] or file.name
+
+
+def is_hidden(file: Location, folder: Location) -> bool:
+    """Whether a system or a tool left it there. A video's title can start with a dot."""
+    return bool(_HIDDEN.search(file.uri.removeprefix(folder.uri))) or (
+        file.name[0] == "." and file.suffix not in (*VIDEO_SUFFIXES, *SUBTITLE_SUFFIXES)
+    )
 
 
 def is_unfinished(file: Location) -> bool:

@@ -7,6 +7,7 @@ import pytest
 
 from lpc.errors import UsageError
 from lpc.sources.discovery import discover
+from lpc.sources.images import numbered_frames
 from lpc.sources.match import load_match
 from lpc.storage.location import Location
 from lpc.storage.receipts import write_own
@@ -192,3 +193,11 @@ def test_a_log_finds_its_recording_across_folders_of_one_kind(tmp_path):
         "re [dQw4w9WgXcQ].mp4",
         "subs",
     )
+
+
+def test_hidden_folders_hold_no_frames(tmp_path):
+    folder = tmp_path / ".cache/a_frames"
+    touch(folder, "1.png", "2.png", "._1.png", ".ipynb_checkpoints/1-checkpoint.png")
+    touch(folder, "@eaDir/1.png/SYNOPHOTO_THUMB_M.jpg")
+    frames = numbered_frames(Location.of(folder))
+    assert [(time, file.name) for time, file in frames] == [(0, "1.png"), (1, "2.png")]
