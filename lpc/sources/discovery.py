@@ -17,6 +17,7 @@ from lpc.sources.manifest_sources import in_manifest
 from lpc.sources.names import CAPTIONS, SUBTITLE_SUFFIXES
 from lpc.sources.pairing import Bundle
 from lpc.sources.roles import OPEN_SUFFIXES, role_of
+from lpc.sources.stills import transcript_beside
 from lpc.storage.location import Location, PathLike
 
 MANIFEST_NAMES = frozenset(f"manifest{suffix}" for suffix in MANIFEST_SUFFIXES)
@@ -42,8 +43,7 @@ def discover(path: PathLike, language: str = "en", held: Sequence[SourceRow] = (
 
 def in_folder(folder: Location, hints: Hints) -> Found:
     listing = users_files(folder)
-    transcript = Location(re.sub(r"_frames$", "_commentary.txt", folder.uri))
-    if transcript != folder and transcript.exists():
+    if transcript := transcript_beside(folder):
         listing[transcript] = transcript.info()
     # A manifest in the folder says how its own files go together.
     manifests = [f for f in listing if f.unpacked_name.lower() in MANIFEST_NAMES and is_manifest(f)]

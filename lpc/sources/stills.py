@@ -39,9 +39,23 @@ def picture_folders(files: Iterable[Location]) -> dict[Owner, list[Location]]:
 
 def _owner(folder: Location, files: dict[str, Location]) -> Owner | None:
     for candidate in (folder, folder.parent):
-        uri = candidate.uri.lower()
-        if captions := files.get(f"{uri}/{CAPTIONS}"):
+        if captions := files.get(f"{candidate.uri.lower()}/{CAPTIONS}"):
             return candidate, captions
-        if uri.endswith(FRAMES_FOLDER):
-            return candidate, files.get(uri.removesuffix(FRAMES_FOLDER) + TRANSCRIPT)
+        if transcript := _transcript_name(candidate):
+            return candidate, files.get(transcript.uri.lower())
     return None
+
+
+def _transcript_name(folder: Location) -> Location | None:
+    """Where a folder of numbered frames has its words, but for the case of the name."""
+    if not folder.name.lower().endswith(FRAMES_FOLDER):
+        return None
+    return Location(folder.uri[: -len(FRAMES_FOLDER)] + TRANSCRIPT)
+
+
+def transcript_beside(folder: Location) -> Location | None:
+    """For a folder of frames that is listed without its parent."""
+    named = _transcript_name(folder)
+    if named is None or named.exists():
+        return named
+    return next((f for f in folder.parent.files() if f.name.lower() == named.name.lower()), None)

@@ -2,6 +2,7 @@ import gzip
 import json
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ from lpc.errors import UsageError
 from lpc.sources.discovery import discover
 from lpc.sources.images import numbered_frames
 from lpc.sources.match import load_match
+from lpc.sources.staleness import staleness
 from lpc.storage.location import Location
 from lpc.storage.receipts import write_own
 from tests.logs import details, kill, save, timeline
@@ -201,3 +203,14 @@ def test_hidden_folders_hold_no_frames(tmp_path):
     touch(folder, "@eaDir/1.png/SYNOPHOTO_THUMB_M.jpg")
     frames = numbered_frames(Location.of(folder))
     assert [(time, file.name) for time, file in frames] == [(0, "1.png"), (1, "2.png")]
+
+
+@pytest.mark.parametrize("transcript", ["Ep_commentary.txt", "EP_Commentary.TXT"])
+def test_frames_find_their_transcript_in_any_case(tmp_path, transcript):
+    touch(tmp_path, "Ep_Frames/1.png", transcript)
+    assert found(tmp_path / "Ep_Frames") == found(tmp_path) == {"Ep_Frames": ("frames", transcript)}
+    (source,) = discover(tmp_path).sources
+    row = SimpleNamespace(path=source.path, version=source.version)
+    assert staleness(row) is None
+    touch(tmp_path, transcript, text="edited")
+    assert staleness(row) == "it has changed; ingest again"
