@@ -3,27 +3,33 @@
 import io
 import re
 import warnings
-
-from PIL import Image, ImageOps
+from typing import TYPE_CHECKING
 
 from lpc.errors import SourceError
 from lpc.limits import IMAGE_BYTES, PIXELS
 from lpc.sources.names import IMAGE_SUFFIXES, is_hidden
-from lpc.sources.video.container import fit, require_small
 from lpc.storage.location import Location
 from lpc.storage.text import json_lines, parse_file, printable
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 JPEG_QUALITY = 85
 
 
-def to_jpeg(image: Image.Image) -> bytes:
+def to_jpeg(image: "Image.Image") -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=JPEG_QUALITY)
     return buffer.getvalue()
 
 
-def read_image(file: Location, shorter_side: int) -> Image.Image:
+def read_image(file: Location, shorter_side: int) -> "Image.Image":
     """A store that is down is an `OSError`, to be tried again. A bad file is a `SourceError`."""
+    # Imported here, because discovery reads captions and must start quickly.
+    from PIL import Image, ImageOps
+
+    from lpc.sources.video.container import fit, require_small
+
     try:
         with file.open() as stream:
             if stream.size() > IMAGE_BYTES:

@@ -1,8 +1,12 @@
 """Works out which pictures of a listing make one source, and which file holds their words."""
 
+import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
+from lpc.errors import SourceError
+from lpc.sources.images import captioned_images
 from lpc.sources.names import (
     CAPTIONS,
     FRAMES_FOLDER,
@@ -21,6 +25,7 @@ def picture_folders(files: Iterable[Location]) -> dict[Owner, list[Location]]:
     for file in files:
         folders[file.parent].append(file)
     by_lower_name = {file.uri.lower(): file for group in folders.values() for file in group}
+    listed = cache(_folders_listed)
 
     stills: defaultdict[Owner, list[Location]] = defaultdict(list)
     for folder, inside in folders.items():
@@ -29,7 +34,7 @@ def picture_folders(files: Iterable[Location]) -> dict[Owner, list[Location]]:
             file.suffix in (*VIDEO_SUFFIXES, *SUBTITLE_SUFFIXES, ".part") for file in inside
         )
         # Pictures beside videos are thumbnails, unless something says otherwise.
-        if pictures and ((owner := _owner(folder, by_lower_name)) or not has_videos):
+        if pictures and ((owner := _owner(folder, by_lower_name, listed)) or not has_videos):
             stills[owner or (folder, None)] += pictures
     for file in by_lower_name.values():
         if file.name.lower() == CAPTIONS:
@@ -37,13 +42,31 @@ def picture_folders(files: Iterable[Location]) -> dict[Owner, list[Location]]:
     return stills
 
 
-def _owner(folder: Location, files: dict[str, Location]) -> Owner | None:
+def _owner(
+    folder: Location, files: dict[str, Location], listed: Callable[[Location], set[str] | None]
+) -> Owner | None:
     for candidate in (folder, folder.parent):
         if captions := files.get(f"{candidate.uri.lower()}/{CAPTIONS}"):
             return candidate, captions
         if transcript := _transcript_name(candidate):
             return candidate, files.get(transcript.uri.lower())
+    # Captions further up may be about other pictures, so they are asked.
+    above = folder.parent
+    while above != above.parent:
+        above = above.parent
+        if captions := files.get(f"{above.uri.lower()}/{CAPTIONS}"):
+            named = listed(captions)
+            if named is None or folder.path in named:
+                return above, captions
     return None
+
+
+def _folders_listed(captions: Location) -> set[str] | None:
+    """None if it is unreadable. Its source then fails with the cause, and keeps its pictures."""
+    try:
+        return {posixpath.normpath(file.parent.path) for file, _ in captioned_images(captions)}
+    except (SourceError, OSError):
+        return None
 
 
 def _transcript_name(folder: Location) -> Location | None:

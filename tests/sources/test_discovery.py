@@ -1,5 +1,7 @@
 import gzip
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -214,3 +216,22 @@ def test_frames_find_their_transcript_in_any_case(tmp_path, transcript):
     assert staleness(row) is None
     touch(tmp_path, transcript, text="edited")
     assert staleness(row) == "it has changed; ingest again"
+
+
+def test_captions_own_the_deep_pictures_that_they_list(tmp_path):
+    touch(tmp_path, "set/images/train/x.png", "set/other/deep/y.png")
+    row = {"file_name": "./images/train/x.png", "text": "A cave."}
+    touch(tmp_path, "set/metadata.jsonl", text=json.dumps(row))
+    expected = {"set": ("images", "metadata.jsonl"), "set/other/deep": ("images", None)}
+    assert found(tmp_path) == expected
+    before = discover(tmp_path).sources[0].version
+    touch(tmp_path, "set/images/train/x.png", text="another picture")
+    assert discover(tmp_path).sources[0].version != before
+    touch(tmp_path, "set/metadata.jsonl", text="damaged")
+    assert found(tmp_path) == {"set": ("images", "metadata.jsonl")}
+
+
+def test_status_and_the_narrator_load_no_decoder():
+    modules = "lpc.pipelines.status, lpc.pipelines.commentate, lpc.models.events.narrator"
+    script = f"import sys, {modules}; print(sorted(sys.modules.keys() & {{'av', 'PIL'}}))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
