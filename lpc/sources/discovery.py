@@ -46,8 +46,10 @@ def in_folder(folder: Location, hints: Hints) -> Found:
     if transcript := transcript_beside(folder):
         listing[transcript] = transcript.info()
     # A manifest in the folder says how its own files go together.
-    manifests = [f for f in listing if f.unpacked_name.lower() in MANIFEST_NAMES and is_manifest(f)]
-    listed = {s.id: s for file in manifests for s in in_manifest(file, folder, hints)}
+    manifests = {f for f in listing if f.unpacked_name.lower() in MANIFEST_NAMES and is_manifest(f)}
+    listed = {
+        s.id: s for file in listing if file in manifests for s in in_manifest(file, folder, hints)
+    }
     taken = {path for s in listed.values() for path in (s.path, s.subtitles, s.details)}
     rest = {file: info for file, info in listing.items() if file not in manifests}
     found = among(rest, rest, folder, hints)

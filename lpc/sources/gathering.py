@@ -3,8 +3,9 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from lpc.records import Source, SourceRow
 from lpc.sources import logs
@@ -25,6 +26,17 @@ class Found:
 class Hints:
     language: str = "en"
     held: Sequence[SourceRow] = ()  # their unchanged files need not be opened to know what they are
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[SourceRow]]:
+        rows: dict[str, list[SourceRow]] = {}
+        for row in self.held:
+            rows.setdefault(row.path, []).append(row)
+        return rows
+
+    def held_in(self, listing: Listing) -> Iterator[SourceRow]:
+        """At the listing's cost, not the dataset's: each manifest has a listing of its own."""
+        return (row for file in listing for row in self._by_path.get(file.uri, ()))
 
 
 def source_of(bundle: Bundle, listing: Listing, root: Location) -> Source:
@@ -55,7 +67,7 @@ def among(listing: Listing, asked: Iterable[Location], root: Location, hints: Hi
     titles = {title for file in wanted for title in _titles(file)}
     related = (file for file in listing if file in wanted or titles.intersection(_titles(file)))
     opened = (file for file in related if file.name.lower() != CAPTIONS)
-    roles = roles_of(opened, dict(known_roles(hints.held, listing)))
+    roles = roles_of(opened, dict(known_roles(hints.held_in(listing), listing)))
     timed = {file for file, role in roles.items() if role == "subtitles"}
     empty = {file for file, info in listing.items() if info.size == 0}
     paired = logs.with_logs(
