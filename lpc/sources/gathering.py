@@ -89,6 +89,5 @@ def _titles(file: Location) -> set[str]:
 
 
 def around(files: Iterable[Location]) -> Listing:
-    one_of_each = {file.parent: file for file in files}.values()
-    folders = {folder for file in one_of_each for folder in logs.folders_beside(file)}
+    folders = logs.folders_beside(files)
     return {f: info for folder in folders for f, info in users_files(folder, False).items()}

@@ -1,7 +1,7 @@
 """Pairs event logs with their details files and their recordings, by name."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from lpc.sources.names import KIND_FOLDERS, stem, title_of
 from lpc.sources.pairing import Bundle
@@ -34,11 +34,14 @@ def _home(file: Location) -> Location:
     )
 
 
-def folders_beside(file: Location) -> list[Location]:
-    """Where a file's companions may be."""
-    home, names = _home(file), (*KIND_FOLDERS, "lineups", "matches", "match", "details")
-    others = [home, *(home / spelt for name in names for spelt in (name, name.title()))]
-    return [file.parent, *(other for other in others if other.is_folder())]
+def folders_beside(files: Iterable[Location]) -> set[Location]:
+    """Where these files' companions may be."""
+    parents = {file.parent: file for file in files}
+    homes = set(map(_home, parents.values()))
+    names = (*KIND_FOLDERS, "lineups", "matches", "match", "details")
+    # One listing, since on S3 asking after each name takes several requests.
+    by_kind = {own for home in homes for own in home.folders() if own.name.lower() in names}
+    return {*parents, *homes, *by_kind}
 
 
 def key_of(file: Location, title: str | None = None) -> Key:

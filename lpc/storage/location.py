@@ -101,6 +101,12 @@ class Location:
 
     def files(self, recursive: bool = False) -> dict["Location", fs.FileInfo]:
         """The files in this folder, in order of name. None if there is no such folder."""
+        return {at: i for at, i in self._entries(recursive) if i.type != fs.FileType.Directory}
+
+    def folders(self) -> list["Location"]:
+        return [at for at, info in self._entries(False) if info.type == fs.FileType.Directory]
+
+    def _entries(self, recursive: bool) -> Iterator[tuple["Location", fs.FileInfo]]:
         selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
         scheme = "" if self.is_local else S3
         try:
@@ -108,7 +114,7 @@ class Location:
         except UnicodeDecodeError as error:
             name = error.object.decode(errors="replace")
             raise UsageError(f"the name of {name} is not UTF-8; rename it") from None
-        return {Location(scheme + i.path): i for i in found if i.type != fs.FileType.Directory}
+        return ((Location(scheme + info.path), info) for info in found)
 
     def open(self) -> pa.NativeFile:
         """A seekable reader. On S3 it fetches only the ranges that are read."""

@@ -194,3 +194,12 @@ def test_a_large_copy_is_in_parts_and_any_keeps_its_type(folder, size, parts):
         assert (folder / name).read_bytes() == data
     with pytest.raises(OSError, match="NoSuchBucket"):
         (folder / "a").copy_to(Location.of("s3://absent/refused"))
+
+
+def test_a_files_companions_are_found_without_guessing_at_folders(proxy, folder):
+    for name in ("videos/a.mp4", "Subs/a.srt"):
+        (folder / name).write_bytes(b"x")
+    proxy.seen.clear()
+    (source,) = discover(folder / "videos/a.mp4").sources
+    assert source.subtitles == (folder / "Subs/a.srt").uri
+    assert not [path for _, path, _ in proxy.seen if "lineups" in path]
