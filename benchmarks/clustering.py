@@ -53,7 +53,7 @@ def against_pam(scratch: Path) -> None:
 
 def a_million(scratch: Path) -> None:
     dataset = planted_dataset(scratch / "dataset", 7, 200, 5000, (2048, 384))
-    run = lpc("cluster", dataset.root, scratch / "out", memory=True)
+    run = lpc("cluster", dataset.root, scratch / "out")
     found = json.loads((scratch / "out/clusters.json").read_text())
     row = [
         sum(m["size"] for m in found["medoids"]),

@@ -1,8 +1,14 @@
 """Builds long benchmark videos from short real gameplay clips."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
+
+from lpc.sources.discovery import discover
+from lpc.sources.subtitles import read_lines
+from lpc.storage.location import Location
+from tests.footage import write_srt
 
 CODECS = {
     "h264": ("mp4", "-c:v libx264 -preset veryfast -bf 3 -b:v 2500k"),
@@ -51,4 +57,41 @@ def archive(codec: str, minutes: int, videos: int = 1, height: int = 720, fps: i
     for index in range(videos):
         output = folder / f"video-{index}{source.suffix}"
         ffmpeg("-stream_loop", minutes - 1, "-i", source, "-c", "copy", output=output)
+    return folder
+
+
+def captioned_archive(seconds: int, videos: int = 8) -> Path:
+    """Other clips, size and keyframes than `master`'s, under unrelated Let's Play speech."""
+    real, folder = Path(os.environ["LPC_REAL_DATA"]), cache() / f"captioned-{videos}x{seconds}s"
+    folder.mkdir(exist_ok=True)
+    clips = sorted(real.glob("video/minecraft/task-*.mp4"))
+    inputs = [part for clip in clips for part in ("-i", clip)]
+    transcripts = sorted(real.glob("subtitles/minecraft-lets-plays/*.lrc"))
+    said = (line.text for file in transcripts for line in read_lines(Location.of(file)))
+    for index in range(videos):
+        # Each has its own speed and part of the picture, or they would be taken for copies.
+        graph = (
+            f"concat=n={len(clips)},setpts=PTS*{1 + index / 10},"
+            f"crop=480:270:{index * 20}:{index * 10},scale=854:480"
+        )
+        loop = ffmpeg(
+            *(*inputs, "-filter_complex", graph, "-r", 30, "-g", 90, "-preset", "veryfast"),
+            output=cache() / f"tasks-{index}.mp4",
+        )
+        video = folder / f"video-{index}.mp4"
+        ffmpeg("-stream_loop", -1, "-i", loop, "-t", seconds, "-c", "copy", output=video)
+        if not video.with_suffix(".srt").exists():
+            cues = [(at, at + 3, next(said)) for at in range(0, seconds - 2, 4)]
+            write_srt(video.with_suffix(".srt"), cues)
+    return folder
+
+
+def league_games(count: int) -> Path:
+    folder = cache() / f"league-{count}"
+    if not folder.exists():
+        games = discover(Path(os.environ["LPC_REAL_DATA"], "league/pro-v4")).sources
+        folder.mkdir()
+        for game in games[:count]:
+            for file in filter(None, (game.path, game.details)):
+                shutil.copy(file, folder)
     return folder

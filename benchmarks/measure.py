@@ -4,19 +4,24 @@ import os
 import platform
 import subprocess
 import sys
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import psutil
 
+# Reading the memory of a dozen processes takes a tenth of a second, so long work is read rarely.
+LONGEST_GAP_SECONDS = 4
 
-@dataclass(frozen=True)
+
+@dataclass
 class Measurement:
-    seconds: float
-    peak_mb: float
-    driver_mb: float  # the command's own process, at its peak
-    output: str
+    seconds: float = 0.0
+    peak_mb: float = 0.0
+    driver_mb: float = 0.0  # the first process alone, at its peak
+    output: str = ""
 
 
 def tree_mb(process: psutil.Process) -> float:
@@ -29,25 +34,46 @@ def tree_mb(process: psutil.Process) -> float:
     return total / 2**20
 
 
-def measure(*command: object, memory: bool = False, status: int = 0) -> Measurement:
-    """Reading the memory of all processes costs processor time, so it is done only if asked for."""
-    started, peak, driver = time.perf_counter(), 0.0, 0.0
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+@contextmanager
+def watching(*processes: psutil.Process) -> Iterator[Measurement]:
+    """The time that the block takes, and the memory of these processes and their children."""
+    result, started, ended = Measurement(), time.perf_counter(), threading.Event()
+
+    def watch() -> None:
         while True:
-            try:
-                output, _ = process.communicate(timeout=1 if memory else 0.1)
-                break
-            except subprocess.TimeoutExpired:
-                peak = max(peak, tree_mb(process) if memory else 0)
-                with suppress(psutil.Error):
-                    driver = max(driver, process.memory_info().rss / 2**20)
+            result.peak_mb = max(result.peak_mb, sum(map(tree_mb, processes)))
+            with suppress(psutil.Error):
+                result.driver_mb = max(result.driver_mb, processes[0].memory_info().rss / 2**20)
+            if ended.wait(min(LONGEST_GAP_SECONDS, 0.05 + (time.perf_counter() - started) / 5)):
+                return
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield result
+    finally:
+        result.seconds = time.perf_counter() - started
+        ended.set()
+        watcher.join()
+
+
+def measure(
+    *command: object,
+    status: int = 0,
+    env: dict[str, str] | None = None,
+    beside: tuple[psutil.Process, ...] = (),
+) -> Measurement:
+    words = list(map(str, command))
+    process = psutil.Popen(words, stdout=subprocess.PIPE, text=True, env=env)
+    with process, watching(process, *beside) as result:
+        result.output = process.communicate()[0].strip()
     if process.returncode != status:
-        raise SystemExit(f"{command} ended with status {process.returncode}: {output}")
-    return Measurement(time.perf_counter() - started, peak, driver, output.strip())
+        raise SystemExit(f"{words} ended with status {process.returncode}: {result.output}")
+    return result
 
 
-def lpc(*arguments: object, memory: bool = False, status: int = 0) -> Measurement:
-    return measure(sys.executable, "-m", "lpc", *arguments, memory=memory, status=status)
+def lpc(*arguments: object, status: int = 0) -> Measurement:
+    return measure(sys.executable, "-m", "lpc", *arguments, status=status)
 
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:

@@ -10,7 +10,7 @@ def main() -> None:
     results = {}
     for minutes in (12, 120):
         with tempfile.TemporaryDirectory() as dataset:
-            results[minutes] = lpc("ingest", archive("h264", minutes), dataset, memory=True)
+            results[minutes] = lpc("ingest", archive("h264", minutes), dataset)
     rows: list[list[object]] = [
         [
             minutes,

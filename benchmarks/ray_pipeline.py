@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from lpc.pipelines import runtime
+from lpc.pipelines import runtime, wiring
 
 
 class EagerResNet:
@@ -29,7 +29,7 @@ def main(folder: str, out: str) -> None:
     with runtime.cluster():
         import ray.data
 
-        runtime.quieten("ray.data")
+        wiring.quieten("ray.data")
         frames = ray.data.read_videos(folder, fps=1, resize=(224, 224))
         actor = ray.data.ActorPoolStrategy(size=1)
         frames.map_batches(EagerResNet, batch_size=16, compute=actor, num_cpus=1).write_parquet(out)

@@ -20,6 +20,10 @@ class SourceError(LpcError):
     """One source cannot be read. The others go on."""
 
 
+class SetupError(LpcError):
+    """This machine lacks a model or a package. No source is to blame, and none can go on."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
     """The error for a misspelt name, with the nearest right one."""
     choices = sorted(known)

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Mapping
-from importlib.util import find_spec
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import (
@@ -16,6 +15,7 @@ from pydantic import (
 )
 
 from lpc.errors import UsageError, unknown
+from lpc.extras import lack_of
 from lpc.storage.location import Location, PathLike
 
 STAGES = ("ingest", "cluster", "train", "tune", "commentate")
@@ -31,14 +31,14 @@ NumberList = Annotated[
 
 
 def _installed(decoder: str) -> str:
-    if decoder == "decord" and find_spec("decord") is None:
-        raise ValueError("decord is not installed; install lpc with its `decord` extra")
+    if decoder == "decord" and (lack := lack_of("decord")):
+        raise ValueError(lack)
     return decoder
 
 
 def _can_speak(wanted: bool) -> bool:
-    if wanted and find_spec("piper") is None:
-        raise ValueError("Piper is not installed; install lpc with its `voice` extra")
+    if wanted and (lack := lack_of("piper")):
+        raise ValueError(lack)
     return wanted
 
 
@@ -60,6 +60,7 @@ class Settings(BaseModel):
     )
 
     stage: ClassVar[str]
+    other_stages: ClassVar[tuple[str, ...]] = ()  # whose tables in a config file it reads too
     presets: ClassVar[dict[str, Values]] = {}
     # Settings that change how the work is done but not what comes of it.
     incidental: ClassVar[set[str]] = set()
@@ -238,7 +239,8 @@ def chosen_values(
     chosen = [dict(kind.presets.get(preset or "", {})) for kind in kinds]
 
     def apply(values: Mapping[str, Any], stage: str | None = None) -> None:
-        takers = [(k, c) for k, c in zip(kinds, chosen, strict=True) if stage in (None, k.stage)]
+        every = zip(kinds, chosen, strict=True)
+        takers = [(k, c) for k, c in every if stage in (None, k.stage, *k.other_stages)]
         known = {key for kind, _ in takers for key in kind.model_fields}
         for spelling, value in values.items():
             key = spelling.replace("-", "_")
@@ -275,7 +277,8 @@ def validate(kind: type[S], values: Values) -> S:
 
 def invalid_settings(error: ValidationError) -> UsageError:
     faults = [
-        f"{fault['loc'][0]} = {fault['input']!r}: {fault['msg']}" if fault["loc"] else fault["msg"]
+        (f"{fault['loc'][0]} = {fault['input']!r}: " if fault["loc"] else "")
+        + fault["msg"].removeprefix("Value error, ")
         for fault in error.errors()
     ]
     return UsageError("wrong setting " + "; ".join(faults))

@@ -3,12 +3,16 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable
-from contextlib import suppress
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from logging import ERROR, getLogger
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, TypeVar
 
-from lpc.errors import LpcError, UsageError
+from lpc.errors import LpcError, SetupError, UsageError
 from lpc.records import digest
 from lpc.storage.location import S3, Location, stamp_of
 
@@ -34,14 +38,8 @@ def pin(name: str) -> Pin:
         raise UsageError(f"the model folder {name} does not exist")
     from huggingface_hub import hf_hub_download
 
-    try:
-        snapshot = Path(hf_hub_download(name, "config.json")).parent
-    except Exception as error:  # the hub's client has no one base class for its errors
-        raise LpcError(
-            f"cannot get the model {name!r} ({type(error).__name__}); check its full hub id and "
-            "your connection, or download it and give its folder"
-        ) from error
-    return {"name": name, "revision": snapshot.name}
+    with _fetching(name):
+        return {"name": name, "revision": Path(hf_hub_download(name, "config.json")).parent.name}
 
 
 def load(loader: Callable[..., T], model: Pin, **options: Any) -> T:
@@ -50,28 +48,57 @@ def load(loader: Callable[..., T], model: Pin, **options: Any) -> T:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    name = _local_name(model["name"])
-    if not Path(name).is_absolute():
-        return loader(name, revision=model["revision"], **options)
-    if _folder_revision(Path(name)) != model["revision"]:
-        raise LpcError(
-            f"the model in {model['name']} has changed since it was first used, or is not on "
-            "this node; on a cluster, give a hub id or a folder on s3://"
-        )
-    return loader(name, **options)
+    folder = _pinned_folder(model)
+    with _fetching(model["name"], model["revision"]):
+        if folder:
+            return loader(str(folder), **options)
+        return loader(model["name"], revision=model["revision"], **options)
 
 
 def model_json(model: Pin, name: str) -> dict[str, Any]:
     """One of a model's JSON files, or nothing if it has no such file."""
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    file = Path(_local_name(model["name"]), name)
-    with suppress(EntryNotFoundError, FileNotFoundError):
-        if not file.is_absolute():
-            file = Path(hf_hub_download(model["name"], name, revision=model["revision"]))
-        return dict(json.loads(file.read_bytes()))
+    if folder := _pinned_folder(model):
+        return dict(json.loads((folder / name).read_bytes())) if (folder / name).exists() else {}
+    where: Any = {"repo_id": model["name"], "filename": name, "revision": model["revision"]}
+    with _fetching(model["name"], model["revision"]), suppress(RemoteEntryNotFoundError):
+        # The cache also remembers that a file does not exist, which matters offline.
+        file = try_to_load_from_cache(**where) or hf_hub_download(**where)
+        return dict(json.loads(Path(file).read_bytes())) if isinstance(file, str) else {}
     return {}
+
+
+@contextmanager
+def _fetching(name: str, revision: str | None = None) -> Iterator[None]:
+    hub_log = getLogger("huggingface_hub.utils._http")
+    hub_log.setLevel(ERROR)  # it warns of each retry
+    try:
+        yield
+    except Exception as error:  # the hub's client and the loaders share no class of error
+        cause = shorten(str(error), 120, placeholder=" ...")
+        download = f"hf download {name}" + (f" --revision {revision}" if revision else "")
+        remedy = (
+            "check that the folder holds all of such a model"
+            if name.startswith(S3) or Path(name).is_absolute()
+            else f"check its hub id and the connection, or run `{download}` on another machine "
+            "and copy its ~/.cache/huggingface here"
+        )
+        raise SetupError(
+            f"cannot get the model {name} on {socket.gethostname()} ({cause}); {remedy}"
+        ) from error
+
+
+def _pinned_folder(model: Pin) -> Path | None:
+    """None for a model on the hub."""
+    folder = Path(_local_name(model["name"]))
+    if folder.is_absolute() and _folder_revision(folder) != model["revision"]:
+        raise SetupError(
+            f"the model in {model['name']} has changed since it was first used, or is not on "
+            "this node; on a cluster, give a hub id or a folder on s3://"
+        )
+    return folder if folder.is_absolute() else None
 
 
 def reads_text(encoder: Pin) -> bool:
@@ -100,6 +127,13 @@ def _folder_revision(folder: Path) -> str:
     for file in sorted(folder.rglob("*")):
         relative = file.relative_to(folder)
         if file.is_file() and not any(part.startswith(".") for part in relative.parts):
-            with file.open("rb") as stream:
-                hashes.append((relative.as_posix(), hashlib.file_digest(stream, "sha256").digest()))
+            status = file.stat()
+            hashes.append((relative.as_posix(), _hash(file, status.st_size, status.st_ctime_ns)))
     return digest(hashes)
+
+
+@cache
+def _hash(file: Path, *state: int) -> bytes:
+    """Once for each state of a file, since weights run to gigabytes."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

@@ -1,4 +1,4 @@
-"""What the int8 networks share: where they run, how weights are rounded, and their tensors' names."""
+"""What the int8 networks share: where they run, and how their weights are rounded and named."""
 
 from collections import defaultdict
 

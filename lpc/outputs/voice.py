@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import resample
 
-from lpc.errors import LpcError, UsageError
+from lpc import extras
+from lpc.errors import SetupError, UsageError
 from lpc.outputs.remux import RATE, Stereo
 from lpc.records import Comment
 from lpc.storage.location import Location
@@ -27,6 +28,7 @@ Samples = NDArray[np.float32]
 class Voice:
     def __init__(self, name: str) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its maker
+        extras.require("piper")
         from piper import PiperVoice
 
         with ExitStack() as stack:
@@ -65,7 +67,7 @@ def voice_files(name: str) -> list[Location]:
     try:
         return [Location.of(hf_hub_download(VOICES, path + ending)) for ending in ("", ".json")]
     except Exception as error:  # the hub's client has no one base class for its errors
-        raise LpcError(
+        raise SetupError(
             f"cannot get the voice {name!r} from {VOICES} ({type(error).__name__}); check its "
             "name and your connection, or download it and give its .onnx file"
         ) from error

@@ -22,6 +22,19 @@ class Cluster:
     cpus_per_node: float  # on the largest node
     on_loopback: bool
 
+    @property
+    def unit(self) -> str:
+        """What a training worker needs one of."""
+        return "GPU" if self.gpus else "CPU"
+
+    @property
+    def room(self) -> int:
+        """For training workers."""
+        return self.gpus or max(1, int(self.cpus))
+
+    def threads_each(self, workers: int) -> int:
+        return max(1, int(min(self.cpus / workers, self.cpus_per_node)))
+
 
 def capacity(nodes: list[dict[str, Any]], may_grow: bool) -> Cluster:
     """`nodes` are as `ray.nodes()` gives them."""

@@ -10,7 +10,7 @@ from lpc.clustering.choice import Choice, candidates
 from lpc.clustering.router import MEDOIDS
 from lpc.clustering.sample import draw_sample
 from lpc.errors import LpcError
-from lpc.pipelines import runtime
+from lpc.pipelines import wiring
 from lpc.progress import Update
 from lpc.records import SourceRow
 from lpc.settings import ClusterSettings
@@ -36,7 +36,7 @@ def as_trials(distances: Vectors, ks: list[int], seed: int) -> list[Fit]:
 
     # The matrix goes into the object store once, and every trial on a node reads that copy.
     trainable = tune.with_parameters(trial, distances=distances)
-    with runtime.tuning() as run_config:
+    with wiring.tuning() as run_config:
         results = tune.Tuner(
             trainable,
             param_space={"k": tune.grid_search(ks[::-1])},
@@ -93,7 +93,7 @@ def make_clusters(
 def _with_ray_data(assign: Callable[[SourceRow], Any], sources: list[SourceRow]) -> Any:
     import ray.data
 
-    with runtime.streaming_data(), runtime.plain_errors():
+    with wiring.streaming_data(), wiring.plain_errors():
         rows = ray.data.from_items([{"item": dumps(source)} for source in sources])
         done = rows.map(lambda row: {"item": dumps(assign(loads(row["item"])))})
         yield from (loads(row["item"]) for row in done.iter_rows())

@@ -6,12 +6,12 @@ from functools import cached_property
 from pickle import dumps, loads
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lpc.errors import UsageError, cause_of
+from lpc.errors import SetupError, UsageError, cause_of
 from lpc.models import UNTRAINED_MODEL, model_class
-from lpc.models.base import load_model
+from lpc.models.base import Commentator, load_model
 from lpc.outputs.commentary import output_files, output_stems, write_commentary
 from lpc.outputs.results import Commentated, Problem
-from lpc.pipelines import runtime
+from lpc.pipelines import runtime, wiring
 from lpc.progress import note, progress
 from lpc.records import Comment, Commentary, Source
 from lpc.settings import CommentateSettings, resolve
@@ -78,9 +78,7 @@ def commentate_sources(
             require_replaceable(file, source.path)
     voiced = None
     if settings.voice:
-        from lpc.outputs.voice import voice_files
-
-        voice_files(settings.voice_model)
+        require_voice(settings)
         if unseen := sum(not own.recording for own in sources):
             note(f"{unseen} of the {len(sources)} sources have no video to speak over")
         voiced = Voiced(folder, stems) if unseen < len(sources) else None
@@ -98,15 +96,27 @@ def commentate_sources(
     return Commentated(folder.uri, dict(sorted(lines.items())), sorted(problems), bool(voiced))
 
 
+def require_voice(settings: CommentateSettings) -> None:
+    if settings.voice:
+        from lpc.outputs.voice import voice_files
+
+        voice_files(settings.voice_model)
+
+
 class Commentate:
     def __init__(
         self, run: Run | None, settings: CommentateSettings, voiced: Voiced | None
     ) -> None:
-        if run:
-            run.root.require_shared()
+        self.run, self.settings, self.voiced = run, settings, voiced
+
+    # Not in the constructor, whose errors Ray reports only as a dead actor.
+    @cached_property
+    def model(self) -> Commentator:
+        if self.run:
+            self.run.root.require_shared()
+            return load_model(self.run)
         untrained = model_class(UNTRAINED_MODEL)
-        self.model = load_model(run) if run else untrained(untrained.Settings(), {})
-        self.settings, self.voiced = settings, voiced
+        return untrained(untrained.Settings(), {})
 
     @cached_property
     def voice(self) -> "Voice":
@@ -126,8 +136,11 @@ class Commentate:
 
     def result(self, source: Source) -> tuple[Source, Commentary | str]:
         """The commentary, or the cause of there being none."""
+        model = self.model
         try:
-            commentary = self.model.commentate(source, self.settings)
+            commentary = model.commentate(source, self.settings)
+        except SetupError:
+            raise
         except Exception as error:  # one bad source must not cost the others theirs
             return source, cause_of(error)
         try:
@@ -155,14 +168,14 @@ def commentaries(
     if len(sources) == 1 or (small and not runtime.has_cluster()):
         yield from map(Commentate(*arguments).result, sources)
         return
-    with runtime.cluster() as cluster, runtime.streaming_data():
+    with runtime.cluster() as cluster, wiring.streaming_data(), wiring.plain_errors():
         import ray.data
 
         # Decoding is most of the work, so each core gets an actor, and they share any GPUs.
         actors = max(
             1, min(len(sources), int(cluster.cpus), cluster.gpus * ACTORS_PER_GPU or len(sources))
         )
-        results = runtime.source_rows(sources, actors).flat_map(
+        results = wiring.source_rows(sources, actors).flat_map(
             Commentate,
             fn_constructor_args=arguments,
             compute=ray.data.ActorPoolStrategy(

@@ -14,7 +14,7 @@ from lpc.outputs.dataset_results import Ingested, Planned
 from lpc.pipelines import runtime
 from lpc.pipelines.ingest_job import read_sources
 from lpc.records import Source, SourceRow
-from lpc.settings import IngestSettings, chosen_values, validate
+from lpc.settings import IngestSettings, Values, chosen_values, validate
 from lpc.sources.access import require_readable
 from lpc.sources.discovery import discover
 from lpc.sources.gathering import Found
@@ -39,13 +39,20 @@ def ingest(
     **settings: Any,
 ) -> Ingested | Planned:
     """Reads what is new or changed in a file, folder, glob or manifest into a dataset."""
-    started = time.monotonic()
-    values, root = (
-        chosen_values([IngestSettings], preset, config, settings)[0],
-        Location.of(dataset),
-    )
+    values = chosen_values([IngestSettings], preset, config, settings)[0]
+    searched, root = Location.of(source), Location.of(dataset)
+    return ingest_found(find_sources(source, root, values), searched, root, values, dry_run)
+
+
+def find_sources(source: PathLike, root: Location, values: Values) -> Found:
     before = Dataset.find(root)
-    found = discover(source, _settings(before, values).language, before.sources() if before else ())
+    return discover(source, _settings(before, values).language, before.sources() if before else ())
+
+
+def ingest_found(
+    found: Found, searched: Location, root: Location, values: Values, dry_run: bool = False
+) -> Ingested | Planned:
+    started = time.monotonic()
     with nullcontext(lambda: None) if dry_run else exclusively(root) as check_lock:
         existing = Dataset.find(root)
         held = existing.sources() if existing else []
@@ -62,7 +69,7 @@ def ingest(
         if target != existing:
             target.save()
         rows = _carry_out(plan, target, chosen, check_lock)
-        _record_ignored(target, found, Location.of(source))
+        _record_ignored(target, found, searched)
     todo = {source.id for source in plan.todo}
     finished = {row.source_id: row for row in plan.finished if row.source_id not in todo}
     asked = finished | {id: row for id, row in rows.items() if id in todo or id in finished}

@@ -17,8 +17,8 @@ import pyarrow as pa
 
 from lpc.encoders.embedder import Embedder
 from lpc.encoders.hub import Pin
-from lpc.errors import LpcError
-from lpc.pipelines import runtime
+from lpc.errors import LpcError, SetupError
+from lpc.pipelines import runtime, wiring
 from lpc.pipelines.capacity import Cluster
 from lpc.pipelines.ingest_publishing import Publisher
 from lpc.pipelines.ingest_receipts import Place, Staged, Tally
@@ -82,6 +82,8 @@ class Transcribe:
             return row
         try:
             heard = self.transcriber(sound)
+        except SetupError:
+            raise
         except Exception as error:
             raise LpcError(f"cannot transcribe: {error}") from error
         lines = lines_of([Cue(start, end, [text]) for start, end, text in heard])
@@ -102,6 +104,8 @@ class Embed:
         (self.dataset.root / METADATA).require_shared()
         try:
             rows = self.embedder(part.table, part.rows, part.kind)
+        except SetupError:
+            raise
         except Exception as error:
             raise LpcError(f"cannot embed {part.table}: {error}") from error
         return stage(self.dataset, self.job, place, part, rows)
@@ -113,8 +117,8 @@ def read_sources(
     with (
         progress("ingest") as update,
         runtime.cluster() as cluster,
-        runtime.streaming_data(),
-        runtime.plain_errors(),
+        wiring.streaming_data(),
+        wiring.plain_errors(),
     ):
         segments = in_segments(plan.todo, cluster.cpus)
         tally = Tally(segments)
@@ -178,7 +182,7 @@ def _pipeline(
     needs_encoder = any(
         source.kind != "events" or source.subtitles or source.earlier for source in sources
     )
-    parts = runtime.source_rows(sources, cpus).flat_map(
+    parts = wiring.source_rows(sources, cpus).flat_map(
         read,
         fn_args=(settings, dataset, job, decoder_threads),
         num_cpus=reader_cpus if needs_encoder else 1,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
-from lpc.pipelines import runtime
+from lpc.pipelines import wiring
 from lpc.pipelines.ingest_receipts import Complete
 from lpc.records import SourceRow
 from lpc.sources import assembly
@@ -49,7 +49,7 @@ class Publisher:
         self.plan, self.dataset, self.check_lock = plan, dataset, check_lock
         self.tasks = min(MOST_PUBLISHERS, math.ceil(cpus / 2))
         # They reserve no CPU, since the readers may hold them all.
-        options = {"num_cpus": 0, "scheduling_strategy": "SPREAD", **runtime.off_a_small_head()}
+        options = {"num_cpus": 0, "scheduling_strategy": "SPREAD", **wiring.off_a_small_head()}
         self.task = ray.remote(max_retries=100, **options)(publish)
         self.waiting: list[Finished] = []
         self.running: dict[Any, list[Finished]] = {}

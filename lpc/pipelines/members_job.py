@@ -11,7 +11,7 @@ import torch
 from lpc.clustering.assignment import Sizes, pairs_in
 from lpc.hardware import best_device
 from lpc.models import model_class
-from lpc.pipelines import runtime
+from lpc.pipelines import wiring
 from lpc.pipelines.capacity import Cluster
 from lpc.pipelines.cluster_job import in_turn, make_clusters
 from lpc.records import Report, SourceRow
@@ -35,8 +35,8 @@ def reports_from_members(job: Job, cluster: Cluster) -> Iterator[Report]:
     )
     members = [_member(job, str(kind.member), number, sizes) for number in range(summary["k"])]
 
-    room = min(len(members), job.settings.workers or cluster.gpus or max(1, int(cluster.cpus)))
-    threads = max(1, int(min(cluster.cpus / room, cluster.cpus_per_node)))
+    room = min(len(members), job.settings.workers or cluster.room)
+    threads = cluster.threads_each(room)
     resources = {"num_gpus": 1, "num_cpus": 0} if cluster.gpus else {"num_cpus": threads}
     # Each is small, so a task that runs the loop beats a Ray Train group that is slow to start.
     task = ray.remote(scheduling_strategy="DEFAULT", max_retries=20, **resources)(_fit)
@@ -45,7 +45,7 @@ def reports_from_members(job: Job, cluster: Cluster) -> Iterator[Report]:
         while waiting and len(running) < room:
             running.append(task.remote(waiting.pop(), job.run, threads))
         done, running = ray.wait(running)
-        with runtime.plain_errors():
+        with wiring.plain_errors():
             ray.get(done)
         yield Report(1 - (len(waiting) + len(running)) / len(members), [])
 

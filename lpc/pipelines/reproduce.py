@@ -10,10 +10,11 @@ from lpc.models.frames.cnn import FrameCnnSettings
 from lpc.outputs.results import Reproduced, TableRow
 from lpc.pipelines import runtime
 from lpc.pipelines.train import train
-from lpc.settings import Values, chosen_values
+from lpc.progress import note
+from lpc.settings import IngestSettings, Values, chosen_values
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
-from lpc.storage.metadata import claim
+from lpc.storage.metadata import claim, differences
 from lpc.storage.run import Run
 from lpc.training.frame_split import split_by_frame
 
@@ -33,6 +34,9 @@ def reproduce(
     data, folder = Dataset.open(dataset), Location.of(out)
     if not any(row.split == "test" for row in FrameCnnClustered.usable(data)):
         raise LpcError(f"the test split has no {FrameCnnClustered.needs}")
+    papers = IngestSettings.presets["paper"]
+    if changed := differences({key: data.settings[key] for key in papers}, papers):
+        note(f"unlike the paper's, this dataset was not ingested with --preset paper ({changed})")
     claim(folder, "reproduction")
     datasets = {"by frame": split_by_frame(data, folder / "by-frame" / "dataset"), "by video": data}
     with runtime.cluster():

@@ -41,6 +41,8 @@ def review(
 ) -> Reviewed:
     """Each `run` is a trained model or a folder of commentary. With none, the narrator speaks."""
     chosen, folder = resolve(CommentateSettings, None, config, settings), Location.of(out)
+    if chosen.voice:
+        raise UsageError("review pages have no voice-over; use `lpc commentate --voice`")
     if share_hours is not None and (folder.is_local or not 0 < share_hours <= LONGEST_SHARE_HOURS):
         raise UsageError(f"--share-hours is for an OUT on s3://, and at most {LONGEST_SHARE_HOURS}")
     sources = [own for own in discover(source, chosen.language).sources if own.kind != "subtitles"]

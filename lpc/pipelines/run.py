@@ -9,9 +9,9 @@ from lpc.models.defaults import candidates, default_models, is_wanted
 from lpc.outputs.commentary import output_stems
 from lpc.outputs.results import Chain, Result
 from lpc.pipelines import runtime
-from lpc.pipelines.commentate import commentate_sources
+from lpc.pipelines.commentate import commentate_sources, require_voice
 from lpc.pipelines.evaluate import evaluate
-from lpc.pipelines.ingest import ingest
+from lpc.pipelines.ingest import find_sources, ingest_found
 from lpc.pipelines.train import train
 from lpc.progress import note
 from lpc.records import Source
@@ -24,7 +24,6 @@ from lpc.settings import (
     named_model,
     validate,
 )
-from lpc.sources.discovery import discover
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.run import Run
@@ -51,16 +50,15 @@ def run(
         validate(stage, values)
     folder = Location.of(out)
     dataset = folder / "dataset"
-    earlier = Dataset.find(dataset)
-    language = for_ingest.get("language") or (earlier.settings["language"] if earlier else "en")
-    found = discover(source, language, earlier.sources() if earlier else ()).sources
+    require_voice(validate(CommentateSettings, for_commentate))
+    earlier, found = Dataset.find(dataset), find_sources(source, dataset, for_ingest)
     for kind in models.values():
-        is_used = model or is_wanted(kind, {own.kind for own in found})
+        is_used = model or is_wanted(kind, {own.kind for own in found.sources})
         if is_used and (earlier is None or kind.obstacle(earlier)):
             for_ingest = kind.ingest_with | for_ingest
 
     with runtime.cluster():
-        results: list[Result] = [ingest(source, dataset, **for_ingest)]
+        results: list[Result] = [ingest_found(found, Location.of(source), dataset, for_ingest)]
         try:
             data = Dataset.open(dataset)
             names = [model] if model else default_models(data, preset)
@@ -70,7 +68,7 @@ def run(
             for name in names:
                 own = for_models[list(models).index(name)]
                 results += _model_stages(
-                    name, own, validate(CommentateSettings, speaking), data, folder, found
+                    name, own, validate(CommentateSettings, speaking), data, folder, found.sources
                 )
         except LpcError:
             note(str(Chain(results)))  # it may hold the cause
@@ -94,7 +92,8 @@ def _model_stages(
         yield evaluate(trained.root, dataset.root, split="test" if kind.learns else "all")
     else:
         yield Chain([], [f"{model} was not scored, since its test split has no commentary."])
-        unseen = [row for row in dataset.finished() if row.kind in kind.kinds and not row.pairs]
+        every = [row for row in dataset.finished() if row.kind in kind.kinds]
+        unseen = [row for row in every if not row.pairs] or every
     # A match and its video may share a name, so the stems are settled over all the sources.
     known = {row.source_id: row.source() for row in dataset.finished()} | {s.id: s for s in found}
     stems = output_stems([own for own in known.values() if own.kind != "subtitles"])

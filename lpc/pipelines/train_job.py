@@ -19,7 +19,7 @@ from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
 from lpc.errors import LpcError, UsageError
-from lpc.pipelines import runtime
+from lpc.pipelines import runtime, wiring
 from lpc.pipelines.capacity import Cluster
 from lpc.progress import note
 from lpc.records import Report
@@ -57,7 +57,7 @@ class LoopbackConfig(TorchConfig):
 
 def reports_from(job: Job, cluster: Cluster) -> Iterator[Report]:
     """A group that loses a worker starts again from the checkpoint, for as long as that helps."""
-    runtime.quieten("ray.train")
+    wiring.quieten("ray.train")
     failures = 0
     while True:
         saved = job.run.checkpoint.info().mtime_ns
@@ -76,7 +76,7 @@ def reports_from(job: Job, cluster: Cluster) -> Iterator[Report]:
 
 def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
     scaling, threads = _scaling(job, cluster)
-    options = {"num_cpus": 0, "scheduling_strategy": "DEFAULT", "resources": runtime.near_driver()}
+    options = {"num_cpus": 0, "scheduling_strategy": "DEFAULT", "resources": wiring.near_driver()}
     messages = Queue(actor_options=options)
 
     def work() -> None:
@@ -98,7 +98,7 @@ def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
 
     ended: list[Exception | None] = []
     with (
-        runtime.scratch_storage() as storage,
+        wiring.scratch_storage() as storage,
         patch.dict(os.environ, {START_TIMEOUT: os.environ.get(START_TIMEOUT, NODE_SECONDS)}),
     ):
         trainer = TorchTrainer(
@@ -125,14 +125,14 @@ def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
 
 def _scaling(job: Job, cluster: Cluster) -> tuple[ScalingConfig, int]:
     """Refuses a plan that the cluster cannot hold, since Ray would wait for it for ever."""
-    room = cluster.gpus or int(cluster.cpus)
     workers = job.settings.workers or min(cluster.gpus or 1, job.settings.batch_size)
-    if workers > room:
-        unit = "GPU" if cluster.gpus else "CPU"
-        raise UsageError(f"each worker needs a {unit}, and there are {room}: lower --workers")
+    if workers > cluster.room:
+        raise UsageError(
+            f"each worker needs a {cluster.unit}, and there are {cluster.room}: lower --workers"
+        )
     if workers > job.settings.batch_size:
         raise UsageError(f"{workers} workers cannot share a batch of {job.settings.batch_size}")
-    threads = max(1, int(min(cluster.cpus / workers, cluster.cpus_per_node)))
+    threads = cluster.threads_each(workers)
     resources = {"GPU": 1} if cluster.gpus else {"CPU": threads if workers == 1 else 1}
     scaling = ScalingConfig(
         num_workers=workers, use_gpu=bool(cluster.gpus), resources_per_worker=resources

@@ -16,6 +16,7 @@ from lpc.progress import progress
 from lpc.settings import TuneSettings, Values, chosen_values, read_config, validate
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
+from lpc.storage.lock import exclusively
 from lpc.storage.metadata import claim
 from lpc.storage.run import Run
 from lpc.training.job import Job
@@ -52,7 +53,7 @@ def tune(
         own, values = settings_of(name, fixed, trial.point)
         return replace(base, model=own, settings=values, run=ledger.run_of(trial))
 
-    with progress(f"tune {name}") as update, runtime.cluster() as cluster:
+    with exclusively(ledger.root), progress(f"tune {name}") as update, runtime.cluster() as cluster:
         from lpc.pipelines import tune_job
 
         plan = tune_job.plan_resources(cluster, budget, base.settings.workers or 1)

@@ -12,7 +12,7 @@ from ray.tune.schedulers import ASHAScheduler
 from ray.tune.search.optuna import OptunaSearch
 
 from lpc.errors import UsageError
-from lpc.pipelines import runtime
+from lpc.pipelines import runtime, wiring
 from lpc.pipelines.capacity import Cluster
 from lpc.pipelines.train import reports_of
 from lpc.progress import Update
@@ -29,7 +29,7 @@ ERROR_FILE = "error.txt"
 
 def plan_resources(cluster: Cluster, settings: TuneSettings, workers: int) -> tuple[int, Cluster]:
     """How many trials run at once, and each one's share. Ray would wait for ever for more."""
-    room, unit = (cluster.gpus, "GPUs") if cluster.gpus else (int(cluster.cpus), "CPUs")
+    room, unit = cluster.room, f"{cluster.unit}s"
     at_once = settings.concurrent or max(1, min(room // workers, settings.trials, MOST_AT_ONCE))
     if at_once * workers > room:
         fits = f"--concurrent {room // workers}" if workers <= room else f"--workers {room}"
@@ -110,8 +110,9 @@ class Recorder(tune.Callback):
     def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
         run = self.ledger.run_of(Trial(**trial.config))
         if run.is_finished():
-            history = run.read()[2]["history"]
-            self._record(trial, status="finished", loss=_best(history), epochs=len(history))
+            result = run.read()[2]
+            loss = result["history"][result["kept_epoch"] - 1]["validation_loss"]
+            self._record(trial, status="finished", loss=loss, epochs=len(result["history"]))
         else:
             self._record(trial, status="stopped")
             run.checkpoint.delete()
@@ -158,10 +159,10 @@ def run_trials(
     if len(ended) >= settings.trials:
         return
     optuna.logging.set_verbosity(optuna.logging.INFO if runtime.verbose() else optuna.logging.ERROR)
-    with runtime.tuning() as run_config:
+    with wiring.tuning() as run_config:
         tune.Tuner(
             # A trial only waits for its workers, so it takes none of their CPUs.
-            tune.with_resources(trial, {"cpu": 0, **runtime.near_driver()}),
+            tune.with_resources(trial, {"cpu": 0, **wiring.near_driver()}),
             tune_config=tune.TuneConfig(
                 metric="loss",
                 mode="min",

@@ -14,7 +14,7 @@ from lpc.records import Line, SourceRow
 from lpc.sources.subtitles.lines import line_at
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
-from lpc.storage.tables import CONTENT, read_parquet
+from lpc.storage.tables import CONTENT, lines_in, read_parquet
 
 Parts = dict[str, list[Location]]  # by table, in order
 
@@ -58,7 +58,7 @@ class Assembly:
 
     def _numbered(self, rows: pa.Table) -> pa.Table:
         numbers = range(len(self.lines), len(self.lines) + len(rows))
-        self.lines += map(Line, *rows.select(Line._fields).to_pydict().values())
+        self.lines += lines_in(rows)
         return _with(rows, line=numbers)
 
     def _paired(self, rows: pa.Table) -> pa.Table:

@@ -17,7 +17,15 @@ from lpc.sources.video import no_frames
 from lpc.sources.windows import cut_windows
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import match_tables
-from lpc.storage.tables import CONTENT, EMBEDDED, embeddings, read_parquet, rows_of, with_embeddings
+from lpc.storage.tables import (
+    CONTENT,
+    EMBEDDED,
+    embeddings,
+    lines_in,
+    read_parquet,
+    rows_of,
+    with_embeddings,
+)
 
 # A part is the unit of work for an encoder, and a row group in the dataset.
 FRAMES_PER_PART = 64
@@ -98,7 +106,7 @@ def _match_parts(
 ) -> Generator[Part, None, Outcome]:
     heard = None
     if source.speech and (file := dataset.file("lines", digest(source.video))).exists():
-        heard = list(map(Line, *read_parquet(file, list(Line._fields)).to_pydict().values()))
+        heard = lines_in(read_parquet(file, list(Line._fields)))
     match, lines = load_match(source, settings.data_dragon, heard)
     windows = cut_windows(match, lines, settings.window)
     yield from _line_parts(source, [] if source.video or source.lines_elsewhere else lines or [])

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from lpc.records import Line
 from lpc.storage.location import Location
 
 Vectors = NDArray[np.float32]
@@ -108,6 +109,10 @@ def rows_of(table: str, source_id: str, **columns: object) -> pa.Table:
     schema = CONTENT[table]
     rows = pa.table(columns, schema.remove(0))
     return rows.add_column(0, schema.field(0), pa.repeat(source_id, len(rows)))
+
+
+def lines_in(rows: pa.Table) -> list[Line]:
+    return list(map(Line, *rows.select(Line._fields).to_pydict().values()))
 
 
 def with_embeddings(rows: pa.Table, vectors: Vectors) -> pa.Table:

@@ -32,7 +32,12 @@ def search_space(model: str, fixed: Values, override: Values) -> Values:
         if not (is_range or (isinstance(values, list) and values)):
             raise UsageError(f"the space of {key} must be a list, or a table of low, high and log")
         for value in (values["low"], values["high"]) if is_range else values:
-            settings_of(model, fixed, {key: value})
+            if type(settings_of(model, fixed, {key: value})[1]) is not kind:
+                raise UsageError(f"{value} cannot be searched with {model}: their losses differ")
+        if is_range and (
+            values["low"] > values["high"] or (values.get("log") and not values["low"])
+        ):
+            raise UsageError(f"the range of {key} must run upwards, and from above 0 if it is log")
     return space
 
 
@@ -48,7 +53,7 @@ class Trial:
     point: Values
     # "stopped" is by ASHA, for being behind the others. "started" has not ended yet.
     status: Literal["started", "finished", "stopped", "failed"] = "started"
-    loss: float | None = None  # the best on validation
+    loss: float | None = None  # on validation: of the weights that it kept, or its best so far
     epochs: int = 0
     error: str | None = None
 

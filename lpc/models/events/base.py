@@ -1,17 +1,16 @@
 """A trained event model as a commentator: its drafts go through the fact guard, then to air."""
 
 from abc import abstractmethod
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from lpc.analysis.pacing import Cue, schedule
-from lpc.errors import SourceError
+from lpc.errors import SourceError, UsageError
 from lpc.models.base import Spec
 from lpc.models.events.guard import LATEST_SECONDS, Checked, Draft, Guard, ordinary_words
 from lpc.models.events.vocabulary import TIMES
-from lpc.models.events.written import Written
+from lpc.models.events.written import Written, by_window
 from lpc.models.network import Batch, Example, Network
 from lpc.progress import Update
 from lpc.records import Comment, Commentary, Entity, Evaluation, Match, Source, SourceRow, Window
@@ -72,10 +71,6 @@ class EventModel(Network):
 
     def commentate(self, source: Source, settings: CommentateSettings) -> Commentary:
         match, _ = load_match(source, settings.data_dragon)
-        if match.game not in self.spec["games"]:
-            raise SourceError(
-                f"it is a {match.game} log, and the run learned only {self.spec['games']}"
-            )
         windows = cut_windows(match, None, self.spec["window"])
         said = self._aired(match, windows, self._drafts(match, windows, settings), settings)
         return Commentary([comment for _, comment in said])
@@ -83,21 +78,19 @@ class EventModel(Network):
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
         from lpc.models.events.scoring import evaluate
 
+        if dataset.settings["window"] != (window := self.spec["window"]):
+            raise UsageError(f"the run learned windows of {window:g} s; ingest with that --window")
         return evaluate(dataset, sources, self._written, update, self.surprise)
 
     def _written(self, match: Match, windows: list[Window]) -> Written:
         settings = CommentateSettings()
         drafts = self._drafts(match, windows, settings)
-        starts = [window.start for window in windows]
 
-        def by_window(guard: bool) -> list[list[Comment]]:
-            said: list[list[Comment]] = [[] for _ in windows]
+        def said(guard: bool) -> list[list[Comment]]:
             own = settings.model_copy(update={"guard": guard})
-            for clock, comment in self._aired(match, windows, drafts, own):
-                said[max(0, bisect_right(starts, clock) - 1)].append(comment)
-            return said
+            return by_window(self._aired(match, windows, drafts, own), windows)
 
-        guarded, unguarded = by_window(True), by_window(False)
+        guarded, unguarded = said(True), said(False)
         return Written(
             [" ".join(comment.text for comment in own) for own in guarded],
             [" ".join(comment.text for comment in own) for own in unguarded],
@@ -108,6 +101,8 @@ class EventModel(Network):
     def _drafts(
         self, match: Match, windows: list[Window], settings: CommentateSettings
     ) -> list[list[Draft]]:
+        if match.game not in (games := self.spec["games"]):
+            raise SourceError(f"it is a {match.game} log, and the run learned only {games}")
         if not settings.guard:
             settings = settings.model_copy(update={"candidates": 1})
         return [

@@ -1,12 +1,10 @@
 """The narrator: commentary from a log alone, by each game's own rules. It needs no training."""
 
-from bisect import bisect_right
-
 from lpc.analysis.pacing import schedule
 from lpc.games import game_named
 from lpc.games.narration import cues_of
 from lpc.models.base import Commentator
-from lpc.models.events.written import Written
+from lpc.models.events.written import by_window
 from lpc.progress import Update
 from lpc.records import Comment, Commentary, Evaluation, Match, Source, SourceRow, Window
 from lpc.settings import CommentateSettings, Settings
@@ -30,7 +28,7 @@ class Narrator(Commentator):
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
         from lpc.models.events.scoring import evaluate
 
-        return evaluate(dataset, sources, lambda *given: Written(window_texts(*given)), update)
+        return evaluate(dataset, sources, None, update)
 
 
 def narration(match: Match, settings: CommentateSettings) -> list[Comment]:
@@ -40,9 +38,6 @@ def narration(match: Match, settings: CommentateSettings) -> list[Comment]:
 
 def window_texts(match: Match, windows: list[Window]) -> list[str]:
     """A line belongs to the window of its last event, even if it is spoken just after."""
-    starts = [window.start for window in windows]
-    texts: list[list[str]] = [[] for _ in windows]
-    for comment in narration(match, CommentateSettings()):
-        clock = max(event["clock"] for event in comment.evidence)
-        texts[max(0, bisect_right(starts, clock) - 1)].append(comment.text)
-    return list(map(" ".join, texts))
+    comments = narration(match, CommentateSettings())
+    about = ((max(event["clock"] for event in own.evidence), own) for own in comments)
+    return [" ".join(comment.text for comment in own) for own in by_window(about, windows)]

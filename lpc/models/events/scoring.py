@@ -31,7 +31,7 @@ Surprise = Callable[[Match, list[Window], list[Window]], list[float]]
 def evaluate(
     dataset: Dataset,
     sources: list[SourceRow],
-    write: Writer,
+    write: Writer | None,  # None for the narrator, which is also a baseline
     update: Update,
     surprise: Surprise | None = None,
 ) -> Evaluation:
@@ -47,9 +47,10 @@ def evaluate(
         match, every = read_match(dataset, source.source_id)
         places = [n for n, window in enumerate(every) if window.lines or not with_reference]
         windows = [every[place] for place in places]
+        told = narrator.window_texts(match, every)
         ours, unguarded, drafted, shares, narrated = (
             [own[place] for place in places] if own else []
-            for own in (*write(match, every), narrator.window_texts(match, every))
+            for own in (*(write(match, every) if write else Written(told)), told)
         )
         # Within the match, so that knowing its players is no help, and never a window's own.
         order = source_random(source).permutation(len(windows))

@@ -19,6 +19,7 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from lpc.encoders import hub
 from lpc.models.base import Spec
 from lpc.models.events.base import EventModel, Lines
+from lpc.models.events.decoding import TOP_K
 from lpc.models.events.guard import SENTENCE_END
 from lpc.models.events.settings import SceneSettings
 from lpc.models.events.vocabulary import (
@@ -48,7 +49,6 @@ STAND_INS = {
 }
 STAND_IN = re.compile(rf"(?<!\w)({'|'.join(STAND_INS.values())})\b")
 EARLIER_EVENTS = 4
-TOP_K = 20
 
 
 class WriterSettings(SceneSettings):

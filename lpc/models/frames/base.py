@@ -46,6 +46,7 @@ class FrameCommentator(Commentator):
     encoder_roles: ClassVar[tuple[str, ...]] = ("text",)
     column: ClassVar[str] = "embedding"  # the vectors of lines that it works with
     bank: Bank
+    scales: Any = None  # or a method, as `scoring.Scales`, if its queries are pictures
 
     @abstractmethod
     def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
@@ -77,10 +78,6 @@ class FrameCommentator(Commentator):
     def guesses(self, dataset: Dataset, source: SourceRow) -> Iterator[scoring.Guessed]:
         for own in self.pairs(dataset, source, range(source.pairs)):
             yield own, {"model": self.predict(own.jpegs, own.images)}
-
-    def scales(self, lines: Vectors, game: str) -> Vectors:
-        """What each line's scores are multiplied by, as a column."""
-        return np.ones_like(lines[:, :1])
 
     def pairs(
         self, dataset: Dataset, source: SourceRow, places: Sequence[int], column: str = ""

@@ -15,6 +15,7 @@ from lpc.storage.tables import Vectors
 
 class ClusteredSettings(FrameCnnSettings, ClusterSettings):
     stage = "train"
+    other_stages = ("cluster",)
     presets: ClassVar[dict[str, Values]] = {
         **FrameCnnSettings.presets,
         "paper": FrameCnnSettings.presets["paper"] | ClusterSettings.presets["paper"],

@@ -34,6 +34,7 @@ class Pairs(NamedTuple):
 
 
 Guessed = tuple[Pairs, dict[str, Vectors]]  # the model's queries, and any of its own baselines'
+Scales = Callable[[Vectors, str], Vectors]  # for a game's lines, a column to multiply scores by
 
 
 def evaluate(
@@ -42,9 +43,13 @@ def evaluate(
     bank: Bank,
     pool: Bank,
     update: Update,
-    scales: Callable[[Vectors, str], Vectors] = lambda lines, _: np.ones_like(lines[:, :1]),
+    scales: Scales | None = None,
 ) -> Evaluation:
-    """A line is ranked among those of its own game. `scales` is for the model alone."""
+    """A line is ranked among those of its own game.
+
+    `scales` is for a model whose queries are pictures. No sentence is near one, so its distance is
+    that of the known line that it would choose.
+    """
     random = np.random.default_rng(0)
     shown = set(np.linspace(0, total - 1, EXAMPLES).round().astype(int).tolist())
     scores = defaultdict(list)
@@ -54,14 +59,15 @@ def evaluate(
     examples = []
 
     def keys(vectors: Vectors, game: str) -> Vectors:
-        return vectors * scales(vectors, game)
+        return vectors * scales(vectors, game) if scales else vectors
 
     @cache
     def of_game(game: str) -> tuple[Bank, Bank, Vectors, Bank, Vectors, dict[str, int]]:
         known, ranked = bank.only(game), pool.only(game)
         places = {text: place for place, text in enumerate(ranked.texts)}
         mean = known.vectors.mean(0, keepdims=True)
-        return known, known.scaled(scales), mean, ranked, keys(ranked.vectors, game), places
+        keyed = known.scaled(scales) if scales else known
+        return known, keyed, mean, ranked, keys(ranked.vectors, game), places
 
     for pairs, guessed in batches:
         size, game = len(pairs.texts), pairs.source.game or ""
@@ -79,6 +85,9 @@ def evaluate(
         for name, draws in baselines.items():
             each = [retrieval_scores(draw, pairs.targets, ranked.vectors, own) for draw in draws]
             scores[name].append(np.mean(each, axis=0))
+        for name, queries in {"model": predicted, **guessed}.items() if scales else ():
+            chosen = (keyed if name == "model" else known).best(queries, 1)[:, 0]
+            scores[name][-1][:, 0] = 1 - (known.vectors[chosen] * pairs.targets).sum(1)
         rows = (row for row in range(size) if len(parts) + row in shown)
         examples += [_example(pairs, row, predicted[row], keyed) for row in rows]
         groups += [pairs.source.group] * size

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from PIL import Image
 
+from lpc import extras
 from lpc.errors import SourceError
-from lpc.sources.video.container import Video
+from lpc.sources.video.container import Video, shown_at
 from lpc.sources.video.selection import Sampler
 from lpc.storage.location import Location
 
@@ -13,11 +14,12 @@ from lpc.storage.location import Location
 def sample(
     file: Location, video: Video, sampler: Sampler, shorter_side: int, threads: int
 ) -> Iterator[tuple[float, Image.Image]]:
+    extras.require("decord")
     import decord
 
     # decord reports neither the player's clock nor a cut-off file, so the headers supply both.
     packets = (packet for packet in video.packets() if not packet.is_discard)
-    times = sorted(video.seconds((p.dts or 0) if p.pts is None else p.pts) for p in packets)
+    times = sorted(video.seconds(shown_at(p)) for p in packets)
     indices = range(len(times))
     # The last index written to a slot stays: its last frame on a grid, otherwise its first.
     chosen = {sampler.slot(times[i]): i for i in (indices if sampler.exact else reversed(indices))}
