@@ -2,12 +2,17 @@
 
 The plain loop is how the paper's kind of decoder is usually written: fp32, batches of 4, one
 LSTM call a token with its attention fed back in. It has the same encoder, width and vocabulary.
+If LPC_OPENNMT names OpenNMT-py's `onmt_train`, that is timed too.
 """
 
+import os
+import re
+import subprocess
 import sys
 import tempfile
 import time
 from itertools import islice
+from pathlib import Path
 
 import torch
 from torch import nn
@@ -56,6 +61,32 @@ def default_loop(model: EventHierarchical, examples: list) -> None:
         Loop(model, feed, None, Location.of(scratch) / "checkpoint", lambda _: None).fit()
 
 
+def opennmt_rate(command: str, settings: EventSettings, examples: list) -> float:
+    """By its own count. Its encoder is an LSTM, and it has no copying, which both favour it."""
+    steps = len(examples) // settings.batch_size
+    with tempfile.TemporaryDirectory() as scratch:
+        sides = {
+            "src": [values[keys > 0] for keys, values, *_ in examples],
+            "tgt": [example[-1] for example in examples],
+        }
+        for side, rows in sides.items():
+            Path(scratch, side).write_text("".join(f"{' '.join(map(str, r))}\n" for r in rows))
+            Path(scratch, f"{side}.vocab").write_text(
+                "".join(f"{token}\t1\n" for token in range(settings.vocabulary))
+            )
+        Path(scratch, "config.yaml").write_text("data: {own: {path_src: src, path_tgt: tgt}}")
+        options = (
+            "-config config.yaml -src_vocab src.vocab -tgt_vocab tgt.vocab -save_model model "
+            f"-layers 1 -hidden_size {settings.width} -word_vec_size {settings.width} "
+            f"-batch_size {settings.batch_size} -optim adam -learning_rate 0.001 -num_workers 0 "
+            f"-bucket_size {len(examples)} -train_steps {steps} -report_every {steps}"
+        )
+        log = subprocess.check_output(
+            [command, *options.split()], cwd=scratch, stderr=subprocess.STDOUT, text=True
+        )
+    return float(re.findall(r"/ *(\d+) tok/s", log)[-1])
+
+
 def main(path: str) -> None:
     dataset, settings = Dataset.open(path), EventSettings(epochs=1)
     train = [row for row in EventHierarchical.usable(dataset) if row.split == "train"]
@@ -72,6 +103,8 @@ def main(path: str) -> None:
         started = time.perf_counter()
         loop(model, examples[:count])
         rates[name] = sum(len(e[-1]) for e in examples[:count]) / (time.perf_counter() - started)
+    if command := os.environ.get("LPC_OPENNMT"):
+        rates["OpenNMT-py"] = opennmt_rate(command, settings, examples)
     rows: list[list[object]] = [
         [n, f"{r:,.0f}", f"{r / rates['plain']:.1f}x"] for n, r in rates.items()
     ]

@@ -1,41 +1,39 @@
-"""Whole ingest, start-up included, beside `read_videos` + eager ResNet-50 + `write_parquet`."""
+"""Whole ingest, start-up included, beside Ray's own pipeline, decord, Daft, and its bare work."""
 
 import sys
 import tempfile
-from pathlib import Path
 
-import pyarrow.dataset
-
+from benchmarks import peers
+from benchmarks.floors import floor
 from benchmarks.footage import archive
-from benchmarks.measure import lpc, measure, print_table
+from benchmarks.measure import lpc, measure, peers_python, print_table
 
-MINUTES, VIDEOS = 5, 6
+CASES = [(720, 30, 5, 6), (1080, 60, 2, 4)]  # height, frames a second, minutes each, videos
 
 
 def main() -> None:
-    folder = archive("h264", MINUTES, VIDEOS)
-    with tempfile.TemporaryDirectory() as scratch:
-        # Downloads the model, which both sides use, and fills the int8 cache.
-        lpc("ingest", archive("h264", 1), Path(scratch, "warm-up"))
-        ours, theirs = Path(scratch, "lpc"), Path(scratch, "ray")
-        timed = {
-            "`lpc ingest`": (lpc("ingest", folder, ours).seconds, ours / "frames"),
-            "Ray's pipeline": (
-                measure(sys.executable, "-m", "benchmarks.ray_pipeline", folder, theirs).seconds,
-                theirs,
-            ),
-        }
+    peer = peers_python(), "-P", peers.__file__
+    contenders = {
+        "`lpc ingest`": (sys.executable, "-m", "lpc", "ingest"),
+        "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline"),
+        "decord2": (*peer, "decord-ingest"),
+        "Daft": (*peer, "daft-ingest"),
+    }
+    with tempfile.TemporaryDirectory() as out:  # downloads the model, and fills the int8 cache
+        lpc("ingest", archive("h264", 1), out)
+    for height, fps, minutes, videos in CASES:
+        folder, results = archive("h264", minutes, videos, height, fps), {}
+        for name, command in contenders.items():
+            with tempfile.TemporaryDirectory() as out:
+                results[name] = measure(*command, folder, out)
+        ours, bare = results["`lpc ingest`"].seconds, floor("embedding", folder)
         rows: list[list[object]] = [
-            [
-                name,
-                pyarrow.dataset.dataset(table).count_rows(),
-                f"{seconds:.0f}",
-                f"{seconds / timed['`lpc ingest`'][0]:.2f}x",
-            ]
-            for name, (seconds, table) in timed.items()
+            [name, f"{own.seconds:.0f}", f"{own.seconds / ours:.2f}x", f"{own.peak_mb:,.0f}"]
+            for name, own in results.items()
         ]
-    title = f"{MINUTES * VIDEOS} min of 720p30 H.264"
-    print_table([title, "Frames", "Seconds", "Time against lpc"], rows)
+        rows.append(["lpc's decoder and encoder, bare", f"{bare:.0f}", f"{bare / ours:.2f}x", ""])
+        title = f"{minutes * videos} min of {height}p{fps} H.264"
+        print_table([title, "Seconds", "Time against lpc", "Peak MB"], rows)
 
 
 if __name__ == "__main__":

@@ -76,6 +76,13 @@ def lpc(*arguments: object, status: int = 0) -> Measurement:
     return measure(sys.executable, "-m", "lpc", *arguments, status=status)
 
 
+def peers_python() -> str:
+    """An interpreter with the packages of peers.txt, which cannot share lpc's environment."""
+    # Or Daft and ONNX Runtime report their use to their makers.
+    os.environ.update(DO_NOT_TRACK="1", DAFT_ANALYTICS_ENABLED="0", ORT_DISABLE_TELEMETRY="1")
+    return os.environ.get("LPC_PEERS_PYTHON") or sys.exit("set LPC_PEERS_PYTHON")
+
+
 def print_table(header: list[str], rows: list[list[object]]) -> None:
     print(f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     for row in (header, ["---"] * len(header), *rows):

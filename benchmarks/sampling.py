@@ -1,43 +1,35 @@
-"""Frame sampling at 1 FPS, beside decord and decord2.
+"""Frame sampling at 1 FPS, beside decord, decord2, Daft and ffmpeg."""
 
-Set LPC_DECORD2_PYTHON to an interpreter that has decord2 installed.
-"""
-
-import os
 import sys
-from pathlib import Path
 
+from benchmarks import peers
 from benchmarks.footage import archive
-from benchmarks.measure import measure, print_table
+from benchmarks.measure import measure, peers_python, print_table
 
-CONTENDERS = {
-    "lpc": (sys.executable, "lpc"),
-    "lpc, exact grid": (sys.executable, "lpc_exact"),
-    "decord `get_batch`": (sys.executable, "decord"),
-    "decord2 `get_batch`": (os.environ.get("LPC_DECORD2_PYTHON"), "decord"),
-}
-CASES = [
-    ("h264", 5, 6, ["lpc", "lpc, exact grid", "decord `get_batch`"]),
-    ("vp9", 3, 2, ["lpc", "decord2 `get_batch`"]),
-    ("av1", 3, 2, ["lpc", "decord2 `get_batch`"]),
-]
+CASES = [("h264", 720, 30, 3), ("h264", 1080, 60, 1), ("vp9", 720, 30, 3), ("av1", 720, 30, 3)]
 
 
 def main() -> None:
+    contenders = {
+        "lpc": (sys.executable, "lpc"),
+        "lpc, exact grid": (sys.executable, "lpc-exact"),
+        "decord": (sys.executable, "decord"),
+        "decord2": (peers_python(), "decord"),
+        "Daft": (peers_python(), "daft"),
+        "ffmpeg": (sys.executable, "ffmpeg"),
+    }
     rows: list[list[object]] = []
-    for codec, minutes, videos, names in CASES:
-        folder, times = archive(codec, minutes, videos), []
-        for name in names:
-            python, function = CONTENDERS[name]
-            if python:
-                result = measure(python, Path(__file__).with_name("samplers.py"), function, folder)
-                frames, seconds = result.output.split()
-                times.append(float(seconds))
-                label = f"{codec}, {minutes * videos} min"
-                rows.append(
-                    [label, name, frames, f"{times[-1]:.1f}", f"{times[-1] / times[0]:.2f}x"]
-                )
-    print_table(["720p30", "Sampler", "Frames", "Seconds", "Time against lpc"], rows)
+    for codec, height, fps, minutes in CASES:
+        folder, times = archive(codec, minutes, 2, height, fps), {}
+        for name, (python, work) in contenders.items():
+            if (name, codec) != ("decord", "av1"):  # it cannot open AV1
+                frames, seconds = measure(python, "-P", peers.__file__, work, folder).output.split()
+                assert abs(int(frames) - 120 * minutes) <= 2, (name, frames)
+                times[name] = float(seconds)
+        lead = min(own for name, own in times.items() if "lpc" not in name) / times["lpc"]
+        cells = (f"{times[name]:.1f}" if name in times else "" for name in contenders)
+        rows.append([f"{codec} {height}p{fps}, {2 * minutes} min", *cells, f"{lead:.2f}x"])
+    print_table(["Seconds", *contenders, "Lead over the fastest peer"], rows)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,11 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def has_onednn() -> bool:
+    """Whether the processor has fast oneDNN kernels, for fp32 and for int8."""
+    return bool(torch.cpu.get_capabilities().get("avx2") and torch.backends.mkldnn.is_available())
+
+
 def half_precision(device: torch.device) -> torch.dtype | None:
     """The 16-bit type that is faster than fp32 here, if any. Emulated bf16 is slower."""
     if device.type == "cuda":

@@ -15,7 +15,7 @@ from lpc.encoders import int8, int8_cache, resnet_int8, siglip_int8
 from lpc.encoders.hub import Pin, load, model_json
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
 from lpc.errors import LpcError
-from lpc.hardware import best_device, half_precision
+from lpc.hardware import best_device, half_precision, has_onednn
 from lpc.storage.tables import Vectors
 
 # Stricter than the promised 0.99, since only a few frames are checked.
@@ -54,7 +54,7 @@ class ImageEncoder:
             for key in ("image_mean", "image_std")
         )
         self.encoder = encoder
-        self.may_use_int8 = self.device.type == "cpu" and int8.runs_here()
+        self.may_use_int8 = self.device.type == "cpu" and has_onednn()
         self.network: Network
         if precision == "fp32":
             self.precision, self.network = "fp32", self.exact

@@ -1,4 +1,4 @@
-"""What the int8 networks share: where they run, and how their weights are rounded and named."""
+"""What the int8 networks share: how their weights are rounded and named."""
 
 from collections import defaultdict
 
@@ -10,10 +10,6 @@ from torch import Tensor
 MAX_PAIR = 127
 
 Tensors = dict[str, Tensor]  # a whole network's are named `layer/part`
-
-
-def runs_here() -> bool:
-    return bool(torch.cpu.get_capabilities().get("avx2") and torch.backends.mkldnn.is_available())
 
 
 def rounded(weight: Tensor) -> tuple[Tensor, Tensor]:

@@ -205,6 +205,7 @@ def _pipeline(
     return parts.map(
         Embed,
         fn_constructor_args=(dataset, job, threads),
+        runtime_env=wiring.KEEPS_MEMORY,
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
         **encoder_resources,
     )

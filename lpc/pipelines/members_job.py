@@ -39,7 +39,9 @@ def reports_from_members(job: Job, cluster: Cluster) -> Iterator[Report]:
     threads = cluster.threads_each(room)
     resources = {"num_gpus": 1, "num_cpus": 0} if cluster.gpus else {"num_cpus": threads}
     # Each is small, so a task that runs the loop beats a Ray Train group that is slow to start.
-    task = ray.remote(scheduling_strategy="DEFAULT", max_retries=20, **resources)(_fit)
+    task = ray.remote(
+        scheduling_strategy="DEFAULT", max_retries=20, runtime_env=wiring.KEEPS_MEMORY, **resources
+    )(_fit)
     waiting, running = members[::-1], list[ray.ObjectRef]()
     while waiting or running:
         while waiting and len(running) < room:

@@ -28,8 +28,13 @@ from lpc.storage.run import PLAN
 from lpc.training.job import Job
 
 MOST_FAILURES_IN_A_ROW = 3  # with no new checkpoint between them
-# Ray Train waits a minute for its workers. Starting a node and installing on it takes longer.
-START_TIMEOUT, NODE_SECONDS = "RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S", "1800"
+# Unless the user has set them.
+TRAIN_VARIABLES = {
+    # The default is a minute. Starting a node and installing on it takes longer.
+    "RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S": "1800",
+    "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",  # also how soon the end is noticed
+    "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",  # one more process, whose news lpc never reads
+}
 
 
 class LoopbackBackend(Backend):
@@ -99,14 +104,16 @@ def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
     ended: list[Exception | None] = []
     with (
         wiring.scratch_storage() as storage,
-        patch.dict(os.environ, {START_TIMEOUT: os.environ.get(START_TIMEOUT, NODE_SECONDS)}),
+        patch.dict(os.environ, {**TRAIN_VARIABLES, **os.environ}),
     ):
         trainer = TorchTrainer(
             work,
             torch_config=LoopbackConfig() if cluster.on_loopback else TorchConfig(),
             scaling_config=scaling,
             run_config=RunConfig(
-                failure_config=FailureConfig(controller_failure_limit=0), **storage
+                failure_config=FailureConfig(controller_failure_limit=0),
+                worker_runtime_env=wiring.KEEPS_MEMORY,
+                **storage,
             ),
         )
         threading.Thread(target=fit, args=[trainer], daemon=True).start()

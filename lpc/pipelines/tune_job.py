@@ -172,6 +172,7 @@ def run_trials(
                 ),
                 num_samples=settings.trials - len(ended),
                 max_concurrent_trials=at_once,
+                reuse_actors=True,  # a new one spends seconds on imports
                 time_budget_s=settings.minutes and settings.minutes * 60,
             ),
             run_config=run_config(callbacks=[Recorder(ledger, settings, update)]),

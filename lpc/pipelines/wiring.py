@@ -19,6 +19,15 @@ from lpc.records import Source
 
 TASK_BYTES = 8 * 2**20
 BLOCK_BYTES = 256 * 2**10
+# For a process that runs a network. By default glibc hands each large tensor back to the kernel,
+# and faulting its pages in again takes a quarter of a training step.
+KEEPS_MEMORY = {
+    "env_vars": {
+        "MALLOC_ARENA_MAX": "1",
+        "MALLOC_MMAP_MAX_": "0",
+        "MALLOC_TRIM_THRESHOLD_": str(2**30),
+    }
+}
 
 
 def quieten(library: str) -> None:

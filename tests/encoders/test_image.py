@@ -5,10 +5,10 @@ from PIL import Image
 from transformers import AutoModel, CLIPConfig, CLIPModel, ViTConfig, ViTForImageClassification
 
 from lpc.analysis.retrieval import unit
-from lpc.encoders import int8
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.errors import LpcError
+from lpc.hardware import has_onednn
 from lpc.models.frames.matcher import ENCODER as SIGLIP
 from lpc.sources.images import read_image, to_jpeg
 from lpc.storage.location import Location
@@ -32,7 +32,7 @@ def test_the_fast_precision_holds_on_real_frames_and_survives_the_cache(
     frames = jpegs(sorted(real_data.glob("frames/*/*/*.jpg"))[::step])
     made = ImageEncoder(pin(name), threads=2)
     fast = made(frames)
-    if int8.runs_here() and not torch.cuda.is_available():
+    if has_onednn() and not torch.cuda.is_available():
         assert made.precision == "int8"
         assert len(list(tmp_path.glob("lpc/int8-*"))) == 1
     assert cosines(fast, ImageEncoder(pin(name), "fp32", 2)(frames)).min() >= 0.99

@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
+from lpc.hardware import has_onednn
 from lpc.models.base import Spec
 from lpc.models.frames.base import FrameModel
 from lpc.settings import NumberList, TrainSettings, Values
@@ -50,6 +51,15 @@ class FrameCnnSettings(TrainSettings):
     """A leaky ReLU on the output too, which makes a vector's negative parts hard to reach."""
 
 
+class WideLinear(nn.Linear):
+    """For a small batch and a wide layer, oneDNN is half again as fast as the default, MKL."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if x.is_cpu and x.dtype == torch.float32 and self.training and has_onednn():
+            return super().forward(x.to_mkldnn()).to_dense()
+        return super().forward(x)
+
+
 class FrameCnn(FrameModel):
     Settings = FrameCnnSettings
 
@@ -66,7 +76,7 @@ class FrameCnn(FrameModel):
         self.convolutions = nn.Sequential(*layers)
         self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.head = nn.Sequential(
-            nn.Linear(widths[-1] * (settings.input_size // 4) ** 2, settings.dense_size),
+            WideLinear(widths[-1] * (settings.input_size // 4) ** 2, settings.dense_size),
             nn.LeakyReLU(LEAK),
             nn.Dropout(settings.dropout),
             nn.Linear(settings.dense_size, spec["dimensions"]),

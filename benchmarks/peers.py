@@ -1,0 +1,124 @@
+"""The contenders of sampling and ingest, each run alone: `python peers.py NAME FOLDER [OUT]`.
+
+It imports nothing at the top, so that it runs in the peers' own environment too. It prints the
+frames that it took and its seconds.
+"""
+
+import io
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from multiprocessing import Pool
+from pathlib import Path
+from typing import Any
+
+WIDTH, HEIGHT = 455, 256  # what lpc stores of 16:9 by default
+SIDE = 224
+
+
+def on_each_core(work: Callable[..., int], folder: str, *more: str) -> int:
+    """A video a core, each on one thread."""
+    with Pool() as pool:
+        return sum(
+            pool.starmap(work, [(path, *more) for path in sorted(Path(folder).iterdir())], 1)
+        )
+
+
+def with_lpc(path: Path, sampling: str = "cheapest") -> int:
+    from lpc.settings import SamplingSettings
+    from lpc.sources.video import sample_frames
+    from lpc.sources.video.container import open_video
+    from lpc.storage.location import Location
+
+    file = Location.of(path)
+    with open_video(file) as video:
+        return sum(1 for _ in sample_frames(file, video, SamplingSettings(sampling=sampling)))
+
+
+def decord_batches(path: Path, width: int, height: int) -> Iterator[Any]:
+    import decord
+
+    reader = decord.VideoReader(str(path), width=width, height=height, num_threads=1)
+    wanted = range(0, len(reader), round(reader.get_avg_fps()))
+    for first in range(0, len(wanted), 64):
+        yield reader.get_batch(wanted[first : first + 64]).asnumpy()
+
+
+def with_decord(path: Path) -> int:
+    return sum(map(len, decord_batches(path, WIDTH, HEIGHT)))
+
+
+def with_ffmpeg(path: Path) -> int:
+    output = f"-filter_threads 1 -vf fps=1,scale={WIDTH}:{HEIGHT} -pix_fmt rgb24 -f rawvideo -"
+    command = ["ffmpeg", "-v", "error", "-threads", "1", "-i", str(path), *output.split()]
+    return len(subprocess.check_output(command)) // (WIDTH * HEIGHT * 3)
+
+
+def daft_frames(path: Path, width: int, height: int) -> Any:
+    """One video, since Daft 0.7.26 hangs on two cores when it is given several."""
+    import daft
+
+    return daft.read_video_frames(str(path), height, width, sample_interval_seconds=1)
+
+
+def with_daft(path: Path) -> int:
+    return sum(1 for _ in daft_frames(path, WIDTH, HEIGHT).iter_rows())
+
+
+@cache
+def resnet() -> Callable[[Any], Any]:
+    """ResNet-50 at its fastest in fp32, which is in ONNX Runtime."""
+    import numpy as np
+    import onnxruntime
+    import torch
+    from transformers import AutoModel
+
+    model = AutoModel.from_pretrained("microsoft/resnet-50", return_dict=False).eval()
+    graph, options = io.BytesIO(), onnxruntime.SessionOptions()
+    example = torch.zeros(1, 3, SIDE, SIDE)
+    torch.onnx.export(model, (example,), graph, dynamo=False, input_names=["images"])
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(graph.getvalue(), options)
+    mean, std = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]]) * 255
+
+    def embed(pixels: Any) -> Any:
+        images = ((np.array(pixels) - mean) / std).transpose(0, 3, 1, 2)
+        return [session.run(None, {"images": own[None]})[1].ravel() for own in images]
+
+    return embed
+
+
+def write_embedded(batches: Iterator[Any], file: Path) -> int:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    rows = [row for own in batches for row in zip(map(bytes, own), resnet()(own), strict=True)]
+    columns = list(map(list, zip(*rows, strict=True)))
+    pq.write_table(pa.table(columns, ["frame", "embedding"]), file)
+    return len(rows)
+
+
+def ingest_with_decord(path: Path, out: str) -> int:
+    return write_embedded(decord_batches(path, SIDE, SIDE), Path(out, path.stem))
+
+
+def ingest_with_daft(path: Path, out: str) -> int:
+    parts = daft_frames(path, SIDE, SIDE).select("data").iter_partitions()
+    return write_embedded((own.to_pydict()["data"] for own in parts), Path(out, path.stem))
+
+
+CONTENDERS: dict[str, Callable[..., int]] = {
+    "lpc": partial(on_each_core, with_lpc),
+    "lpc-exact": partial(on_each_core, partial(with_lpc, sampling="exact")),
+    "decord": partial(on_each_core, with_decord),
+    "ffmpeg": partial(on_each_core, with_ffmpeg),
+    "daft": partial(on_each_core, with_daft),
+    "decord-ingest": partial(on_each_core, ingest_with_decord),
+    "daft-ingest": partial(on_each_core, ingest_with_daft),
+}
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    print(CONTENDERS[sys.argv[1]](*sys.argv[2:]), time.perf_counter() - started)
