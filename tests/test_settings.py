@@ -1,6 +1,7 @@
 import pytest
 
 from lpc.errors import UsageError
+from lpc.models.frames.clustered import ClusteredSettings
 from lpc.models.frames.cnn import FrameCnnSettings
 from lpc.settings import IngestSettings, resolve
 
@@ -14,6 +15,12 @@ def test_flags_beat_the_file_which_beats_the_preset(tmp_path):
         "fps": 2,
         "sampling": "exact",
     }
+
+
+def test_the_clustered_model_reads_both_of_its_tables(tmp_path):
+    (tmp_path / "lpc.toml").write_text("[cluster]\nk = 3\n[train]\nepochs = 7\n")
+    chosen = resolve(ClusteredSettings, config=tmp_path / "lpc.toml")
+    assert (chosen.k, chosen.epochs) == (3, 7)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -6,8 +7,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lpc.models.frames import scoring
 from lpc.models.frames.bank import Bank
-from lpc.models.frames.cnn import FrameCnn, FrameCnnSettings
+from lpc.models.frames.cnn import FrameCnn, FrameCnnSettings, WideLinear
 from lpc.models.frames.speaking import View, speak
 from lpc.settings import CommentateSettings, resolve
 
@@ -21,6 +23,26 @@ def test_the_paper_preset_is_the_papers_network():
     assert shapes == [(32, 3, 3, 3), (64, 32, 3, 3), (64, 64, 3, 3), (1024, 16384), (512, 1024)]
     assert (settings.loss, settings.learning_rate, settings.epochs) == ("mse", 0.001, 20)
     assert model.embed(torch.zeros(2, 64, 64, 3, dtype=torch.uint8)).shape == (2, 512)
+
+
+def test_the_wide_layer_has_a_plain_layers_gradients():
+    torch.manual_seed(0)
+    layer, x = WideLinear(300, 7), torch.randn(5, 300, requires_grad=True)
+    wide, plain = (
+        torch.autograd.grad(y.square().sum(), [x, *layer.parameters()])
+        for y in (layer(x), torch.nn.Linear.forward(layer, x))
+    )
+    torch.testing.assert_close(wide, plain, atol=1e-4, rtol=1e-4)
+
+
+def test_a_picture_query_is_as_distant_as_the_line_that_it_chooses():
+    bank = Bank.of([("", ["a", "b"], EYE[:2])])
+    source = SimpleNamespace(game=None, group="g", source_id="s", name="n")
+    pairs = scoring.Pairs(source, [0, 1], [b"", b""], ["a", "b"], [0, 1], EYE[:2], None)
+    far_but_nearest_a = (EYE[5] + 0.01 * EYE[0])[None].repeat(2, 0)
+    guessed = [(pairs, {"model": far_but_nearest_a})]
+    scored = scoring.evaluate(guessed, 2, bank, bank, print, lambda v, _: np.ones_like(v[:, :1]))
+    assert scored.model["cosine_distance"].value == 0.5
 
 
 def spoken(scenes, lines=20, **settings):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ def test_the_model_beats_both_baselines_on_unseen_videos(trained, dataset, comma
         assert scores["model"]["percentile_rank"] < low < 0.5 < high
     page = (tmp_path / "test.html").read_text()
     assert page.count("data:image/jpeg") == 24 and page.count("<li>") == 5 * 24
-    assert "http" not in page.replace("http-equiv", "").split("base64")[0]
+    assert "http" not in re.sub(r"base64,[^\"]+", "", page.replace("http-equiv", ""))
 
 
 def test_videos_that_the_run_learned_from_never_count_as_test(trained, dataset, tmp_path):

@@ -1,5 +1,4 @@
 import os
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -40,17 +39,19 @@ def test_a_local_run_is_private_and_quiet_with_no_help_from_its_environment(data
         "60",
     ]
     addresses = set()
-    with psutil.Popen(
-        [sys.executable, "-c", code, *arguments, "--patience", "0"],
-        env=environment,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
+    with (
+        (tmp_path / "log").open("w") as log_file,
+        psutil.Popen(
+            [sys.executable, "-c", code, *arguments, "--patience", "0"],
+            env=environment,
+            stderr=log_file,
+        ) as process,
+    ):
         while process.poll() is None:
             addresses |= listeners(process)
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.5)
-        log = process.stderr.read()
+    log = (tmp_path / "log").read_text()
     assert (tmp_path / "run/run.json").exists(), log
     assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert not (tmp_path / "outside.log").exists()

@@ -105,6 +105,9 @@ def test_every_model_brings_a_space_that_fixed_settings_leave(name):
         ({"dropout": [2]}, "dropout = 2"),
         ({"dropout": 0.1}, "must be a list"),
         ({"loss": ["mse"]}, "could not be compared"),
+        ({"model": ["event-flat"]}, "their losses differ"),
+        ({"dropout": {"low": 0.5, "high": 0.1}}, "must run upwards"),
+        ({"dropout": {"low": 0.0, "high": 0.1, "log": True}}, "from above 0"),
     ],
 )
 def test_a_wrong_space_is_refused(override, message):
