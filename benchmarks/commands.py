@@ -19,7 +19,7 @@ from lpc.models.frames.cnn import FrameCnnSettings
 from lpc.models.frames.matcher import ENCODER
 
 # The seconds of each of eight videos, and League games. The large is ten times the demo's sample.
-SIZES = {"small": (15, 1), "large": (600, 100)}
+SIZES = {"small": (15, 1), "large": (480, 100)}
 TRAINING = {"epochs": 2}
 TINY = FrameCnnSettings.presets["tiny"]
 

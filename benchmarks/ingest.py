@@ -8,7 +8,7 @@ from benchmarks.floors import floor
 from benchmarks.footage import archive
 from benchmarks.measure import lpc, measure, peers_python, print_table
 
-CASES = [(720, 30, 5, 6), (1080, 60, 2, 4)]  # height, frames a second, minutes each, videos
+CASES = [(720, 30, 5, 6), (1080, 60, 3, 2)]  # height, frames a second, minutes each, videos
 
 
 def main() -> None:

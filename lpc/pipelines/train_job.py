@@ -16,7 +16,7 @@ import torch.distributed as dist
 from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
 from ray.train.backend import Backend
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
-from ray.util.queue import Empty, Queue
+from ray.util.queue import Queue
 
 from lpc.errors import LpcError, UsageError
 from lpc.pipelines import runtime, wiring
@@ -97,11 +97,12 @@ def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
     def fit(trainer: TorchTrainer) -> None:
         try:
             trainer.fit()
-            ended.append(None)
         except Exception as error:
-            ended.append(error)
+            failures.append(error)
+        with suppress(Exception):  # the queue is gone if its reader has left
+            messages.put(None)
 
-    ended: list[Exception | None] = []
+    failures: list[Exception] = []
     with (
         wiring.scratch_storage() as storage,
         patch.dict(os.environ, {**TRAIN_VARIABLES, **os.environ}),
@@ -118,16 +119,14 @@ def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
         )
         threading.Thread(target=fit, args=[trainer], daemon=True).start()
         try:
-            while not ended or not messages.empty():
-                with suppress(Empty):
-                    message = messages.get(timeout=0.2)
-                    if isinstance(message, LpcError):
-                        raise message
-                    yield message
+            for message in iter(messages.get, None):
+                if isinstance(message, LpcError):
+                    raise message
+                yield message
         finally:
             messages.shutdown(force=True)
-    if ended[0]:
-        raise ended[0]
+    if failures:
+        raise failures[0]
 
 
 def _scaling(job: Job, cluster: Cluster) -> tuple[ScalingConfig, int]:
