@@ -4,11 +4,12 @@ A trained football model in LPC_EVENT_RUN is used for generation. Otherwise a sm
 """
 
 import os
+import subprocess
 import sys
 
 from benchmarks.footage import cache
 from benchmarks.football import football_manifest
-from benchmarks.measure import lpc, measure
+from benchmarks.measure import lpc
 
 NAMES = (
     "commands",
@@ -33,5 +34,7 @@ def arguments_of(name: str) -> list[object]:
 
 
 for name in sys.argv[1:] or NAMES:
-    result = measure(sys.executable, "-m", f"benchmarks.{name}", *arguments_of(name))
-    print(f"\n## {name}\n\n{result.output}", flush=True)
+    print(f"\n## {name}", flush=True)
+    subprocess.run(
+        [sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments_of(name))], check=True
+    )

@@ -54,8 +54,8 @@ def steps(size: str, out: Path) -> Iterator[Step]:
     yield step("evaluate", run, dataset)
     yield step("commentate", videos, said, floor=("decoding", videos), run=run)
     yield step("review", videos, out / "pages", floor=("reading", videos), run=said)
-    tuning = {"model": "frame-cnn", "preset": "tiny", "trials": 4}
-    yield step("tune", dataset, out / "search", floor=tiny(4), **tuning)
+    tuning = {"model": "frame-cnn", "preset": "tiny", "trials": 2}
+    yield step("tune", dataset, out / "search", floor=tiny(2), **tuning)
     if size == "small":  # these only chain the commands above
         yield step("reproduce", dataset, out / "table", floor=tiny(4), preset="tiny")
         yield step("run", videos, out / "all", floor=("embedding", videos, ENCODER))
@@ -63,7 +63,7 @@ def steps(size: str, out: Path) -> Iterator[Step]:
 
 
 def main(*chosen: str) -> None:
-    doors = [door for door in DOORS if door in chosen] or list(DOORS)
+    doors = [door for door in chosen if door in DOORS] or list(DOORS)
     for size in [size for size in SIZES if size in chosen] or SIZES:
         rows: defaultdict[str, list[object]] = defaultdict(list)
         for door in doors:

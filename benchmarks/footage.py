@@ -36,7 +36,7 @@ def ffmpeg(*arguments: object, output: Path) -> Path:
 
 
 def master(codec: str, height: int, fps: int) -> Path:
-    """A minute of real play. Clips are retimed, not padded, so no frame is a cheap duplicate."""
+    """Up to a minute of real play. Clips are retimed, not padded, so no frame is a cheap duplicate."""
     clips = sorted(Path(os.environ["LPC_REAL_DATA"], "video/minecraft").glob("play-long-*.mp4"))
     inputs = [part for clip in clips for part in ("-i", clip)]
     graph = f"concat=n={len(clips)},setpts=N/{fps}/TB,scale={height * 16 // 9}:{height}"
@@ -56,7 +56,7 @@ def archive(codec: str, minutes: int, videos: int = 1, height: int = 720, fps: i
     folder.mkdir(exist_ok=True)
     for index in range(videos):
         output = folder / f"video-{index}{source.suffix}"
-        ffmpeg("-stream_loop", minutes - 1, "-i", source, "-c", "copy", output=output)
+        ffmpeg("-stream_loop", -1, "-i", source, "-t", 60 * minutes, "-c", "copy", output=output)
     return folder
 
 

@@ -1,6 +1,10 @@
-"""How close the default image embedding is to fp32, on every real frame at hand."""
+"""How close the default image embedding is to fp32, on every real frame at hand.
+
+`python -m benchmarks.precision [ENCODER [STEP]]` takes every STEP-th frame.
+"""
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -15,26 +19,25 @@ from lpc.sources.discovery import discover
 from lpc.sources.recording import Recording
 
 
-def main() -> None:
+def main(encoder: str = IngestSettings().image_encoder, step: str = "1") -> None:
     settings = IngestSettings()
     encoders = [
-        ImageEncoder(pin(settings.image_encoder), precision, os.cpu_count() or 1)
-        for precision in ("auto", "fp32")
+        ImageEncoder(pin(encoder), precision, os.cpu_count() or 1) for precision in ("auto", "fp32")
     ]
     rows: list[list[object]] = []
     for name in ("frames/captioned", "frames/biomes", "video/minecraft", "video/formats"):
         sources = discover(Path(os.environ["LPC_REAL_DATA"], name)).sources
         jpegs = [frame.image for s in sources for frame in Recording(s, settings).frames()]
-        vectors, rates = [], []
-        for encoder in encoders:
+        jpegs, vectors, rates = jpegs[:: int(step)], [], []
+        for each in encoders:
             started = time.perf_counter()
-            vectors.append(unit(encoder(jpegs)))
-            rates.append(f"{len(jpegs) / (time.perf_counter() - started):.0f}")
+            vectors.append(unit(each(jpegs)))
+            rates.append(f"{len(jpegs) / (time.perf_counter() - started):.1f}")
         cosines = (vectors[0] * vectors[1]).sum(1)
         rows.append([name, len(jpegs), f"{cosines.min():.4f}", f"{np.median(cosines):.4f}", *rates])
-    speeds = [f"{encoder.precision} frames/s" for encoder in encoders]
+    speeds = [f"{each.precision} frames/s" for each in encoders]
     print_table(["Frames from", "Count", "Least cosine", "Median", *speeds], rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,10 +1,10 @@
-"""`lpc ingest`: sources to a dataset. Decides what to read; `ingest_job` reads it."""
+"""`lpc ingest`: sources to a dataset. Decides what to read; `ingest_reading` reads it."""
 
 import re
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,9 @@ from lpc.encoders.hub import canonical_name, pin
 from lpc.errors import UsageError
 from lpc.outputs.dataset_results import Ingested, Planned
 from lpc.pipelines import runtime
-from lpc.pipelines.ingest_job import read_sources
+from lpc.pipelines.ingest_job import on_cluster
+from lpc.pipelines.ingest_reading import read_sources
+from lpc.pipelines.ingest_threads import is_small, on_threads
 from lpc.records import Source, SourceRow
 from lpc.settings import IngestSettings, Values, chosen_values, validate
 from lpc.sources.access import require_readable
@@ -82,6 +84,11 @@ def ingest_found(
     )
 
 
+def cluster_for(sources: list[Source]) -> AbstractContextManager[object]:
+    """Starts no cluster for small input, but joins one that is there."""
+    return nullcontext() if is_small(sources) and not runtime.has_cluster() else runtime.cluster()
+
+
 def _settings(existing: Dataset | None, chosen: Mapping[str, Any]) -> IngestSettings:
     """An existing dataset's settings stand in for the defaults."""
     settings = validate(IngestSettings, {**(existing.settings if existing else {}), **chosen})
@@ -129,13 +136,16 @@ def _carry_out(
     rows: dict[str, SourceRow] = {}
 
     def read(plan: IngestPlan, todo: list[Source]) -> list[SourceRow]:
-        return read_sources(replace(plan, todo=todo), dataset, settings, check_lock) if todo else []
+        if not todo:
+            return []
+        with on_cluster() if runtime.has_cluster() else on_threads() as workers:
+            return read_sources(replace(plan, todo=todo), dataset, settings, workers, check_lock)
 
     if plan.todo:
         dataset.record_unsettled(sorted(plan.splits.keys() - plan.fixed))
         # A log whose commentary is inside its video has to wait for that video.
         waits = [source.kind == "events" and bool(source.speech) for source in plan.todo]
-        with runtime.cluster():
+        with cluster_for(plan.todo):
             for turn in (False, True):
                 todo = [own for own, late in zip(plan.todo, waits, strict=True) if late == turn]
                 rows |= {row.source_id: row for row in read(plan, todo)}

@@ -1,13 +1,12 @@
-"""Publishes the sources of an ingest as they complete, in Ray tasks."""
+"""Publishes the sources of an ingest as they complete."""
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from lpc.pipelines import wiring
 from lpc.pipelines.ingest_receipts import Complete
 from lpc.records import SourceRow
 from lpc.sources import assembly
@@ -40,19 +39,22 @@ def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
     return rows
 
 
+Submit = Callable[[Dataset, list[Finished]], Future[list[SourceRow]]]  # runs `publish`
+
+
 class Publisher:
     def __init__(
-        self, plan: IngestPlan, dataset: Dataset, cpus: float, check_lock: Callable[[], None]
+        self,
+        plan: IngestPlan,
+        dataset: Dataset,
+        cpus: float,
+        submit: Submit,
+        check_lock: Callable[[], None],
     ) -> None:
-        import ray
-
-        self.plan, self.dataset, self.check_lock = plan, dataset, check_lock
+        self.plan, self.dataset, self.submit, self.check_lock = plan, dataset, submit, check_lock
         self.tasks = min(MOST_PUBLISHERS, math.ceil(cpus / 2))
-        # They reserve no CPU, since the readers may hold them all.
-        options = {"num_cpus": 0, "scheduling_strategy": "SPREAD", **wiring.off_a_small_head()}
-        self.task = ray.remote(max_retries=100, **options)(publish)
         self.waiting: list[Finished] = []
-        self.running: dict[Any, list[Finished]] = {}
+        self.running: dict[Future[list[SourceRow]], list[Finished]] = {}
         self.cleaners = ThreadPoolExecutor(4)
         self.rows: list[SourceRow] = []
 
@@ -67,11 +69,9 @@ class Publisher:
             self.waiting.append(Finished(row, parts, absorbed, earlier, source.only_embeds))
 
     def step(self, timeout: float | None = 0) -> None:
-        import ray
-
-        for done in ray.wait(list(self.running), timeout=timeout)[0] if self.running else ():
+        for done in wait(self.running, timeout, FIRST_COMPLETED).done:
             batch = self.running.pop(done)
-            self.rows += ray.get(done)
+            self.rows += done.result()
             for finished in batch:
                 # Not in the task, which needs its parts again if its worker is lost.
                 for part in chain(*finished.parts.values()):
@@ -81,16 +81,13 @@ class Publisher:
             self.check_lock()
             batch = self.waiting[:MOST_PUBLISHED_AT_ONCE]
             del self.waiting[:MOST_PUBLISHED_AT_ONCE]
-            self.running[self.task.remote(self.dataset, batch)] = batch
+            self.running[self.submit(self.dataset, batch)] = batch
 
     def finish(self) -> None:
         """Lets every task end, even after one has failed: the lock is given up next."""
-        import ray
-
         try:
             while self.waiting or self.running:
                 self.step(timeout=None)
         finally:
-            if self.running:
-                ray.wait(list(self.running), num_returns=len(self.running))
+            wait(self.running)
             self.cleaners.shutdown()

@@ -1,4 +1,4 @@
-"""`lpc run`: every stage in turn, on one cluster."""
+"""`lpc run`: every stage in turn."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,10 +8,9 @@ from lpc.models import model_class
 from lpc.models.defaults import candidates, default_models, is_wanted
 from lpc.outputs.commentary import output_stems
 from lpc.outputs.results import Chain, Result
-from lpc.pipelines import runtime
 from lpc.pipelines.commentate import commentate_sources, require_voice
 from lpc.pipelines.evaluate import evaluate
-from lpc.pipelines.ingest import find_sources, ingest_found
+from lpc.pipelines.ingest import cluster_for, find_sources, ingest_found
 from lpc.pipelines.train import train
 from lpc.progress import note
 from lpc.records import Source
@@ -57,7 +56,7 @@ def run(
         if is_used and (earlier is None or kind.obstacle(earlier)):
             for_ingest = kind.ingest_with | for_ingest
 
-    with runtime.cluster():
+    with cluster_for(found.sources):
         results: list[Result] = [ingest_found(found, Location.of(source), dataset, for_ingest)]
         try:
             data = Dataset.open(dataset)

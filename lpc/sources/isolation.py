@@ -74,7 +74,10 @@ def isolated(
 
 
 def _attempt(call: tuple[Any, ...], patience: float) -> Iterator[Any]:
-    child = _idle.pop() if _idle else Child()
+    try:
+        child = _idle.pop()
+    except IndexError:
+        child = Child()
     failure = None
     try:
         for item in child.results(call, patience):
