@@ -36,7 +36,7 @@ def ffmpeg(*arguments: object, output: Path) -> Path:
 
 
 def master(codec: str, height: int, fps: int) -> Path:
-    """Up to a minute of real play. Clips are retimed, not padded, so no frame is a cheap duplicate."""
+    """Up to a minute of real play, retimed and not padded, so no frame is a cheap duplicate."""
     clips = sorted(Path(os.environ["LPC_REAL_DATA"], "video/minecraft").glob("play-long-*.mp4"))
     inputs = [part for clip in clips for part in ("-i", clip)]
     graph = f"concat=n={len(clips)},setpts=N/{fps}/TB,scale={height * 16 // 9}:{height}"

@@ -8,6 +8,7 @@ import io
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from multiprocessing import Pool
@@ -70,6 +71,7 @@ def with_daft(path: Path) -> int:
 @cache
 def resnet() -> Callable[[Any], Any]:
     """ResNet-50 at its fastest in fp32, which is in ONNX Runtime."""
+    warnings.simplefilter("ignore")  # of the export
     import numpy as np
     import onnxruntime
     import torch

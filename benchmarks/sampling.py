@@ -6,7 +6,7 @@ from benchmarks import peers
 from benchmarks.footage import archive
 from benchmarks.measure import measure, peers_python, print_table
 
-CASES = [("h264", 720, 30, 3), ("h264", 1080, 60, 1), ("vp9", 720, 30, 3), ("av1", 720, 30, 3)]
+CASES = [("h264", 720, 30, 3), ("h264", 1080, 60, 1), ("vp9", 720, 30, 2), ("av1", 720, 30, 2)]
 
 
 def main() -> None:

@@ -1,9 +1,9 @@
 """Embeds frames with any transformers image model, in the fastest precision that stays true."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
-from lpc.encoders import int8, int8_cache, resnet_int8, siglip_int8
+from lpc.encoders import int8_cache, resnet_int8
 from lpc.encoders.hub import Pin, load, model_json
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
 from lpc.errors import LpcError
@@ -53,20 +53,16 @@ class ImageEncoder:
             255 * torch.tensor(processor.get(key, 0.5), device=self.device).view(-1, 1, 1)
             for key in ("image_mean", "image_std")
         )
-        self.encoder = encoder
         self.may_use_int8 = self.device.type == "cpu" and has_onednn()
         self.network: Network
         if precision == "fp32":
-            self.precision, self.network = "fp32", self.exact
+            self.precision, self.network = "fp32", _load(encoder).to(self.device)
         elif self.may_use_int8 and (kept := int8_cache.load(encoder)):
-            self.precision, self.network = "int8", self._int8_network(kept)
+            self.precision, self.network = "int8", kept
         else:
-            self.precision, self.network = self._fastest()
-        vars(self).pop("exact", None)
-
-    @cached_property
-    def exact(self) -> Features:
-        return _load(self.encoder).to(self.device)
+            self.precision, self.network = self._fastest(_load(encoder).to(self.device))
+            if isinstance(self.network, resnet_int8.Int8ResNet):
+                int8_cache.save(encoder, self.network)
 
     def __call__(self, jpegs: list[bytes]) -> Vectors:
         pixels = np.stack(list(self.pool.map(partial(to_pixels, side=self.side), jpegs)))
@@ -89,35 +85,22 @@ class ImageEncoder:
         batches = np.split(pixels, range(CPU_BATCH, len(pixels), CPU_BATCH))
         return torch.cat(list(self.pool.map(forward, batches)))
 
-    def _fastest(self) -> tuple[str, Network]:
+    def _fastest(self, exact: Features) -> tuple[str, Network]:
         check, calibration = np.split(probe_frames(self.side), [CHECK_FRAMES])
+        for name, network in self._reduced(exact, calibration):
+            agreement = cosine_similarity(self._run(network, check), self._run(exact, check))
+            if agreement.min() >= CHECK_COSINE:
+                return name, network
+        return "fp32", exact
 
-        def is_true(network: Network) -> bool:
-            agreement = cosine_similarity(self._run(network, check), self._run(self.exact, check))
-            return bool(agreement.min() >= CHECK_COSINE)
-
-        tensors = self._quantised(self._inputs(calibration)) if self.may_use_int8 else None
-        if tensors and is_true(network := self._int8_network(tensors)):
-            int8_cache.save(self.encoder, tensors)
-            return "int8", network
+    def _reduced(self, exact: Features, calibration: Pixels) -> Iterator[tuple[str, Network]]:
+        """The faster forms of the network that this hardware has, fastest first."""
+        if self.may_use_int8 and resnet_int8.supports(exact.model.config):
+            yield "int8", resnet_int8.quantise(exact.model, self._inputs(calibration), self.pool)
         # On a GPU fp16 is as fast as bf16, and keeps three more bits.
         dtype = torch.float16 if self.device.type == "cuda" else half_precision(self.device)
-        if dtype and is_true(network := copy.deepcopy(self.exact).to(dtype)):
-            return "fp16" if dtype == torch.float16 else "bf16", network
-        return "fp32", self.exact
-
-    def _quantised(self, calibration: Tensor) -> int8.Tensors | None:
-        model = self.exact.model
-        if resnet_int8.supports(model.config):
-            return resnet_int8.quantise(model, calibration, self.pool).tensors()
-        if siglip_int8.supports(model.config):
-            return siglip_int8.quantise(self.exact, calibration)
-        return None
-
-    def _int8_network(self, tensors: int8.Tensors) -> Network:
-        if "stem/weight" in tensors:  # a whole ResNet, which needs no transformers
-            return resnet_int8.Int8ResNet.from_tensors(tensors)
-        return siglip_int8.with_layers(self.exact, tensors)
+        if dtype is not None:
+            yield "fp16" if dtype == torch.float16 else "bf16", copy.deepcopy(exact).to(dtype)
 
 
 def _load(encoder: Pin) -> Features:

@@ -5,6 +5,7 @@ where nearly all the error arises, stay in fp32; each channel has its own scale,
 weights; and the mean error of rounding the weights is taken out of the bias.
 """
 
+from collections import defaultdict
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,8 +15,9 @@ from torch import Tensor, nn
 from torch.nn.functional import conv2d, max_pool2d
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from lpc.encoders.int8 import Tensors, by_layer, rounded
-
+# Without VNNI, the products of two neighbouring input channels are summed in 16 bits. With
+# activations up to 255 that cannot overflow if no such pair of weights adds up to more than this.
+MAX_PAIR = 127
 # Room for activations larger than any seen in calibration.
 HEADROOM = 1.6
 # How much of each channel's range moves from the activations into the weights.
@@ -53,19 +55,21 @@ class FloatConv:
     def quantised(self, mean: Tensor, scale_in: Tensor, scale_out: Tensor) -> "Int8Conv":
         """`mean` is the mean input. In and out, channel c stands for `value * scale[c]`."""
         weight = self.tensors["weight"] * scale_in / scale_out.unsqueeze(1)  # (out, in, h, w)
-        whole, step = rounded(weight)
-        lost = conv2d(mean / scale_in, weight - whole * step, None, self.stride, self.padding)
+        pairs = weight.unflatten(1, (-1, 2)).sum(2)
+        largest = torch.cat([weight, pairs], 1).abs().amax((1, 2, 3), keepdim=True)
+        step = largest.clamp(min=1e-9) / MAX_PAIR
+        rounded = (weight / step).round()
+        lost = conv2d(mean / scale_in, weight - rounded * step, None, self.stride, self.padding)
         bias = self.tensors["bias"] / scale_out.flatten() + lost.mean((0, 2, 3))
         stride, shape = self.tensors["stride"], torch.tensor(mean.shape)
-        return Int8Conv(whole.to(torch.int8), bias, stride, step.flatten(), shape)
+        return Int8Conv(rounded.to(torch.int8), bias, stride, step.flatten(), shape)
 
     def __call__(self, x: Tensor, add: Tensor | None = None, relu: bool = True) -> Tensor:
         ops = torch.ops.mkldnn
         if add is None:
-            return ops._convolution_pointwise(
-                x, *self.arguments, "relu" if relu else "none", [], ""
-            )
-        # Into `add`, which is overwritten: with a separate output it takes four times as long.
+            activation = "relu" if relu else "none"
+            return ops._convolution_pointwise(x, *self.arguments, activation, [], "")
+        # Into `add`, which is overwritten: a separate output takes over twice as long.
         fused: Any = "add", 1.0, "relu", [], ""
         return ops._convolution_pointwise_.binary(add, x, *self.arguments, *fused)
 
@@ -129,7 +133,7 @@ class Int8ResNet:
             x = block.activations(x)[-1]
         return x.float().mean((2, 3)) * self.scale_out.flatten()
 
-    def tensors(self) -> Tensors:
+    def tensors(self) -> dict[str, Tensor]:
         convolutions = {"stem": self.stem}
         for number, block in enumerate(self.float_blocks + self.int8_blocks):
             convolutions |= {f"{number}.{role}": c for role, c in block._asdict().items() if c}
@@ -137,8 +141,11 @@ class Int8ResNet:
         return {**own, "scale/in": self.scale_in, "scale/out": self.scale_out}
 
     @classmethod
-    def from_tensors(cls, tensors: Tensors) -> "Int8ResNet":
-        parts = by_layer(tensors)
+    def from_tensors(cls, tensors: dict[str, Tensor]) -> "Int8ResNet":
+        parts: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, tensor in tensors.items():
+            name, _, part = key.partition("/")
+            parts[name][part] = tensor
         blocks: dict[type, list[Block]] = {FloatConv: [], Int8Conv: []}
         for number in range(sum(name.endswith(".reduce") for name in parts)):
             own = [parts[f"{number}.{role}"] for role in Block._fields]

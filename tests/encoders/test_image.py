@@ -9,7 +9,6 @@ from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.errors import LpcError
 from lpc.hardware import has_onednn
-from lpc.models.frames.matcher import ENCODER as SIGLIP
 from lpc.sources.images import read_image, to_jpeg
 from lpc.storage.location import Location
 
@@ -24,19 +23,18 @@ def cosines(a, b):
     return (unit(a) * unit(b)).sum(1)
 
 
-@pytest.mark.parametrize(("name", "step"), [(RESNET, 15), (SIGLIP, 80)])
 def test_the_fast_precision_holds_on_real_frames_and_survives_the_cache(
-    name, step, real_data, tmp_path, monkeypatch
+    real_data, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    frames = jpegs(sorted(real_data.glob("frames/*/*/*.jpg"))[::step])
-    made = ImageEncoder(pin(name), threads=2)
+    frames = jpegs(sorted(real_data.glob("frames/*/*/*.jpg"))[::15])
+    made = ImageEncoder(pin(RESNET), threads=2)
     fast = made(frames)
     if has_onednn() and not torch.cuda.is_available():
         assert made.precision == "int8"
         assert len(list(tmp_path.glob("lpc/int8-*"))) == 1
-    assert cosines(fast, ImageEncoder(pin(name), "fp32", 2)(frames)).min() >= 0.99
-    assert np.allclose(ImageEncoder(pin(name))(frames[:3]), fast[:3], atol=1e-5)
+    assert cosines(fast, ImageEncoder(pin(RESNET), "fp32", 2)(frames)).min() >= 0.99
+    assert np.allclose(ImageEncoder(pin(RESNET))(frames[:3]), fast[:3], atol=1e-5)
 
 
 def test_the_embedding_is_resnets_penultimate_layer():
