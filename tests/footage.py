@@ -1,8 +1,10 @@
 """Generated videos whose every frame shows its own time, as a row of black and white bars."""
 
 import io
+import os
 import shutil
 import subprocess
+import sys
 from fractions import Fraction
 
 import av
@@ -68,6 +70,10 @@ def write_video(stem, times, codec="h264", keyframe_every=60, first_timestamp=0,
             frame.pts, frame.time_base = (time + first_timestamp) // tick, Fraction(tick, 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
+    if sys.platform == "linux":
+        # As root, SVT-AV1 makes its caller real-time. Child processes would inherit that, and
+        # starve the other lane of tests.
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     return path
 
 
