@@ -69,6 +69,8 @@ def _receipts(
         read,
         fn_args=(settings, dataset, job, decoder_threads(cluster.cpus_per_node, len(sources))),
         num_cpus=reader_cpus if needs_encoder else 1,
+        # More could take the CPUs of an encoder that is restarting, and then wait for it for ever.
+        compute=ray.data.TaskPoolStrategy(size=cpus),
     )
     if any(source.speech and source.kind == "video" for source in sources):
         # The two kinds of actor share what one would have had. Ray wants a whole number above 1.
@@ -83,7 +85,6 @@ def _receipts(
         parts = parts.map(
             Embed,
             fn_constructor_args=(dataset, job, threads),
-            runtime_env=wiring.KEEPS_MEMORY,
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
             **encoder_resources,
         )

@@ -19,7 +19,7 @@ from lpc.records import Source
 
 TASK_BYTES = 8 * 2**20
 BLOCK_BYTES = 256 * 2**10
-# For a process that runs a network. By default glibc hands each large tensor back to the kernel,
+# For a process that trains a network. By default glibc hands each large tensor back to the kernel,
 # and faulting its pages in again takes a quarter of a training step.
 KEEPS_MEMORY = {
     "env_vars": {
