@@ -6,22 +6,16 @@ import tempfile
 from benchmarks import peers
 from benchmarks.floors import floor
 from benchmarks.footage import archive
-from benchmarks.measure import lpc, measure, peers_python, print_table
+from benchmarks.measure import ON_RAY, lpc, measure, peers_python, print_table
 
 CASES = [(720, 30, 5, 2), (1080, 60, 2, 2)]  # height, frames a second, minutes each, videos
-# As input of over a gigabyte goes.
-ON_RAY = """
-import sys, lpc, lpc.pipelines.runtime
-with lpc.pipelines.runtime.cluster():
-    lpc.ingest(*sys.argv[1:])
-"""
 
 
 def main() -> None:
     peer = peers_python(), "-P", peers.__file__
     contenders = {
         "`lpc ingest`": (sys.executable, "-m", "lpc", "ingest"),
-        "`lpc ingest` through Ray Data": (sys.executable, "-c", ON_RAY),
+        "`lpc ingest` through Ray Data": (*ON_RAY, "ingest"),
         "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline"),
         "decord2": (*peer, "decord-ingest"),
         "Daft": (*peer, "daft-ingest"),

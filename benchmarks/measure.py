@@ -14,6 +14,12 @@ import psutil
 
 # Reading the memory of a dozen processes takes a tenth of a second, so long work is read rarely.
 LONGEST_GAP_SECONDS = 4
+# The command line, with a cluster even for input that is too small to start one.
+ON_RAY = (
+    sys.executable,
+    "-c",
+    "import lpc.cli, lpc.pipelines.runtime as r\nwith r.cluster(): raise SystemExit(lpc.cli.main())",
+)
 
 
 @dataclass
