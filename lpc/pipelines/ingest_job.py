@@ -65,12 +65,13 @@ def _receipts(
     needs_encoder = any(
         source.kind != "events" or source.subtitles or source.earlier for source in sources
     )
-    parts = wiring.source_rows(sources, cpus).flat_map(
+    tasks = wiring.source_rows(sources, cpus)
+    parts = tasks.flat_map(
         read,
         fn_args=(settings, dataset, job, decoder_threads(cluster.cpus_per_node, len(sources))),
         num_cpus=reader_cpus if needs_encoder else 1,
         # More could take the CPUs of an encoder that is restarting, and then wait for it for ever.
-        compute=ray.data.TaskPoolStrategy(size=cpus),
+        compute=ray.data.TaskPoolStrategy(size=min(cpus, tasks.num_blocks())),
     )
     if any(source.speech and source.kind == "video" for source in sources):
         # The two kinds of actor share what one would have had. Ray wants a whole number above 1.
