@@ -29,8 +29,10 @@ class Voice:
     def __init__(self, name: str) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its maker
         extras.require("piper")
+        import onnxruntime
         from piper import PiperVoice
 
+        onnxruntime.set_seed(0)  # Piper adds noise, and a rerun should sound the same
         with ExitStack() as stack:
             model, settings = (stack.enter_context(file.as_local()) for file in voice_files(name))
             self.piper = PiperVoice.load(model, settings)

@@ -8,7 +8,9 @@ from rapidfuzz import fuzz
 import lpc
 from lpc.encoders.hub import pin
 from lpc.encoders.speech import Transcriber
+from lpc.outputs.voice import Voice
 from lpc.records import SPEECH_RATE
+from lpc.settings import CommentateSettings
 from lpc.sources.discovery import discover
 from lpc.sources.subtitles.track import track_lines
 from lpc.sources.video.sound import stretches
@@ -50,7 +52,7 @@ def test_the_lines_are_heard_at_their_times_over_a_lowered_game(sample, tmp_path
     file, comments = voiced(tmp_path, video)
     assert pictures(file) == pictures(video) and len(comments) == 3
     (sound,) = stretches(file, 1)
-    heard = Transcriber(pin("openai/whisper-tiny"), "en")(sound)
+    heard = Transcriber(pin("openai/whisper-base"), "en")(sound)
     for comment in comments:
         own = [line for line in heard if comment["start"] - 0.5 <= line.start < comment["end"]]
         assert own[0].start == pytest.approx(comment["start"], abs=0.5)
@@ -75,3 +77,8 @@ def test_a_silent_video_and_lines_that_must_be_hurried(tmp_path):
     loud = np.flatnonzero(np.abs(np.frombuffer(sound.samples, np.int16)) > 500) / SPEECH_RATE
     within = [(c["start"] - 0.05 < loud) & (loud < c["end"] + 0.05) for c in comments]
     assert all(own.any() for own in within) and np.any(within, 0).all()
+
+
+def test_a_rerun_sounds_the_same():
+    name = CommentateSettings().voice_model
+    np.testing.assert_array_equal(*(Voice(name).say("Alice scores.", 3) for _ in range(2)))
