@@ -11,7 +11,11 @@ import pytest
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.errors import SetupError
-from tests.support import free_port
+from lpc.settings import IngestSettings
+from lpc.sources import isolation
+from lpc.sources.discovery import discover
+from lpc.sources.reader import read_source
+from tests.support import free_port, touch
 
 
 @pytest.mark.parametrize(
@@ -22,6 +26,16 @@ def test_a_missing_extra(command, monkeypatch, sample, tmp_path, package, flags,
     monkeypatch.setitem(sys.modules, package, None)
     status, _, err = command("commentate", sample, tmp_path, *flags)
     assert status == 2 and remedy in err and len(err.splitlines()) == 1
+
+
+def test_no_source_is_blamed_for_a_worker_without_decord(sample, tmp_path, monkeypatch):
+    settings, source = IngestSettings(decoder="decord"), discover(sample).sources[0]
+    touch(tmp_path, "sitecustomize.py", text="import sys; sys.modules['decord'] = None")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(isolation, "_idle", [])
+    with pytest.raises(SetupError, match="decord is not installed"):
+        list(read_source(source, settings, None))
+    isolation._idle.pop().end()
 
 
 def test_a_hub_that_cannot_be_reached(tmp_path):

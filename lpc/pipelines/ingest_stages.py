@@ -4,6 +4,7 @@ segments -> read -> transcribe -> embed: staged Parquet -> receipts
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pickle import dumps, loads
 from typing import TYPE_CHECKING
@@ -48,6 +49,16 @@ def read(
                 yield {"item": dumps((place, item))}
 
 
+@contextmanager
+def _trying_to(action: str) -> Iterator[None]:
+    try:
+        yield
+    except SetupError:
+        raise
+    except Exception as error:
+        raise LpcError(f"cannot {action}: {error}") from error
+
+
 class Transcribe:
     def __init__(self, dataset: Dataset, language: str, threads: int) -> None:
         self.dataset, self.language, self.threads = dataset, code_of(language) or language, threads
@@ -62,12 +73,8 @@ class Transcribe:
         place, sound = loads(row["item"])
         if not isinstance(sound, Sound):
             return row
-        try:
+        with _trying_to("transcribe"):
             heard = self.transcriber(sound)
-        except SetupError:
-            raise
-        except Exception as error:
-            raise LpcError(f"cannot transcribe: {error}") from error
         lines = lines_of([Cue(start, end, [text]) for start, end, text in heard])
         return {
             "item": dumps((place, line_part(place.source_id, "video", lines) if lines else None))
@@ -84,12 +91,8 @@ class Embed:
         if not isinstance(part, Part):
             return row
         (self.dataset.root / METADATA).require_shared()
-        try:
+        with _trying_to(f"embed {part.table}"):
             rows = self.embedder(part.table, part.rows, part.kind)
-        except SetupError:
-            raise
-        except Exception as error:
-            raise LpcError(f"cannot embed {part.table}: {error}") from error
         return stage(self.dataset, self.job, place, part, rows)
 
 

@@ -13,7 +13,7 @@ from itertools import islice
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
-from lpc.errors import SourceError, cause_of
+from lpc.errors import LpcError, SetupError, SourceError, cause_of
 
 T = TypeVar("T")
 
@@ -81,7 +81,7 @@ def _attempt(call: tuple[Any, ...], patience: float) -> Iterator[Any]:
     failure = None
     try:
         for item in child.results(call, patience):
-            if isinstance(item, SourceError):
+            if isinstance(item, LpcError):
                 failure = item
             else:
                 yield item
@@ -108,7 +108,7 @@ def _serve(pipe: Connection) -> None:
                 for item in generator(*arguments):
                     pipe.send(item)
             except Exception as error:
-                pipe.send(SourceError(cause_of(error)))
+                pipe.send(error if isinstance(error, SetupError) else SourceError(cause_of(error)))
             pipe.send(None)
     except (EOFError, ConnectionError):
         os._exit(0)

@@ -1,4 +1,4 @@
-"""Turns one source into parts of tables, and ends with how it went. No fault escapes it."""
+"""Turns one source into parts of tables, and ends with how it went. No fault of its own escapes."""
 
 import math
 from collections.abc import Generator, Iterator
@@ -7,7 +7,7 @@ from itertools import islice
 
 import pyarrow as pa
 
-from lpc.errors import cause_of
+from lpc.errors import SetupError, cause_of
 from lpc.games import game_named
 from lpc.records import Line, Sound, Source, SourceKind, SourceRow, digest
 from lpc.settings import IngestSettings
@@ -70,6 +70,8 @@ def read_source(
             outcome = yield from _recording_parts(
                 Recording(source, settings, threads), settings, dataset
             )
+    except SetupError:
+        raise
     except Exception as error:  # whatever one file does to a library, the other sources go on
         outcome = Outcome(failed=True, error=cause_of(error))
     yield outcome
