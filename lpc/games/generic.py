@@ -26,6 +26,7 @@ def opens_with_event(head: str) -> bool:
 
 class Generic(Game):
     def role_of(self, head: str) -> Role | None:
+        # Looser than `opens_with_event`: a mistyped log must fail with its cause, not be ignored.
         first = head.lstrip().partition("\n")[0].lower()
         return (
             "events" if first.startswith("{") and '"time"' in first and '"type"' in first else None

@@ -184,3 +184,7 @@ def test_another_games_log_may_use_riots_keys(more):
 def test_a_nested_time_and_type_leave_a_log_leagues():
     log = json.dumps(timeline([{"time": 1, **kill(1, 1, 6)}]))
     assert recognise(log) == (game_named("league"), "events")
+
+
+def test_a_mistyped_first_event_is_still_a_log():
+    assert recognise('{"time": 1 "type": "start"}') == (game_named("generic"), "events")
