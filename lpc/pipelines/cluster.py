@@ -1,5 +1,6 @@
 """`lpc cluster`: groups a dataset's moments by K-medoids, and reports on the groups."""
 
+from contextlib import nullcontext
 from typing import Any, Literal, get_args
 
 from lpc.errors import unknown
@@ -7,7 +8,7 @@ from lpc.outputs import plots
 from lpc.outputs.report import render
 from lpc.outputs.results import Clustered
 from lpc.pipelines import runtime
-from lpc.pipelines.cluster_job import as_trials, make_clusters
+from lpc.pipelines.cluster_job import as_trials, in_turn, make_clusters
 from lpc.progress import progress
 from lpc.records import SPLITS
 from lpc.settings import ClusterSettings, resolve
@@ -16,6 +17,8 @@ from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import claim
 
 Part = Literal["train", "all"]
+# Up to this many, every K is fitted before a cluster would have started.
+WORTH_A_CLUSTER_FRAMES = 8000
 
 
 def cluster(
@@ -33,9 +36,12 @@ def cluster(
     chosen = resolve(ClusterSettings, preset, config, settings)
     data, folder = Dataset.open(dataset), Location.of(out)
     claim(folder, "clustering")
-    with progress("cluster") as update, runtime.cluster():
+    frames = sum(row.frames for row in data.finished())
+    on_ray = frames > min(WORTH_A_CLUSTER_FRAMES, chosen.sample_size) or runtime.has_cluster()
+    with progress("cluster") as update, runtime.cluster() if on_ray else nullcontext():
+        search = as_trials if on_ray else in_turn
         splits = SPLITS if split == "all" else (split,)
-        summary, moments, _ = make_clusters(data, splits, chosen, folder, as_trials, update)
+        summary, moments, _ = make_clusters(data, splits, chosen, folder, search, update)
     plot = plots.distortion_curve(summary["curve"], summary["k"])
     report = folder / "report.html"
     report.write_bytes(

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -27,6 +29,14 @@ def test_a_sample_of_the_training_split_is_fitted_and_every_frame_assigned(
     rows = table(out, "assignments")
     assert len(rows) == 600 and len({(row["time"] % 3, row["cluster"]) for row in rows}) == 3
     assert "Line of cluster 2" in (out / "report.html").read_text()
+
+
+def test_a_small_dataset_starts_no_ray_and_gets_the_same_clusters(cluster, tmp_path):
+    dataset = planted_dataset(tmp_path / "dataset", 3).root.uri
+    code = "import sys, lpc; lpc.cluster(*sys.argv[1:], max_k=4); assert 'ray' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, dataset, tmp_path / "alone"], check=True)
+    assert lpc.cluster(dataset, tmp_path / "tuned", max_k=4).summary["k"] == 3
+    assert table(tmp_path / "alone", "assignments") == table(tmp_path / "tuned", "assignments")
 
 
 def test_the_clustered_model_is_a_run_like_any_other(dataset, sample, tmp_path):
