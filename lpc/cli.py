@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 import lpc
 from lpc.errors import escaped
+from lpc.garbage import collect_rarely
 from lpc.models import MODELS
 from lpc.settings import (
     ClusterSettings,
@@ -238,6 +239,7 @@ def remove(dataset: str, source: str, /, *, dry_run: DryRun = False) -> Any:
 
 def main(command: str | None = None) -> int:
     """Runs the command line, or with `command` that one command's arguments."""
+    collect_rarely()
     arguments = [*([command] if command else []), *sys.argv[1:]]
     if "--verbose" in arguments:
         arguments.remove("--verbose")

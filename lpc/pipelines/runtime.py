@@ -89,12 +89,15 @@ def _private_cluster() -> Iterator[None]:
 
         # Ray skips its cloud probe only if it finds this file in the home folder.
         Path(scratch_home, "ray_bootstrap_config.yaml").write_text("{}")
-        real_home = {"HOME": str(Path.home())}
+        workers = {
+            "env_vars": {"HOME": str(Path.home())},
+            "worker_process_setup_hook": "lpc.garbage.collect_rarely",
+        }
         moved_home = {"HOME": scratch_home, "PYTHONUSERBASE": site.getuserbase()}
         # Ray read the environment on import, which may have been before it was set.
         with patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
             with patch.dict(os.environ, moved_home):
-                _init(address="local", include_dashboard=False, runtime_env={"env_vars": real_home})
+                _init(address="local", include_dashboard=False, runtime_env=workers)
             try:
                 yield
             finally:

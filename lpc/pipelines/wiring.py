@@ -26,6 +26,7 @@ KEEPS_MEMORY = {
         "MALLOC_ARENA_MAX": "1",
         "MALLOC_MMAP_MAX_": "0",
         "MALLOC_TRIM_THRESHOLD_": str(2**30),
+        "THP_MEM_ALLOC_ENABLE": "1",  # while the heap still grows, torch asks for huge pages
     }
 }
 
