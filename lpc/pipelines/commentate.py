@@ -46,8 +46,9 @@ def commentate(
 ) -> Commentated:
     """Writes `<stem>.srt`, `.vtt` and `.jsonl` for each source."""
     chosen = resolve(CommentateSettings, None, config, settings)
+    require_voice(chosen)
     trained = None if run is None else Run.at(run)
-    model = trained.read()[0].model if trained else UNTRAINED_MODEL
+    model = trained.read().plan.model if trained else UNTRAINED_MODEL
     found = [
         source for source in discover(source, chosen.language).sources if source.kind != "subtitles"
     ]
@@ -78,7 +79,6 @@ def commentate_sources(
             require_replaceable(file, source.path)
     voiced = None
     if settings.voice:
-        require_voice(settings)
         if unseen := sum(not own.recording for own in sources):
             note(f"{unseen} of the {len(sources)} sources have no video to speak over")
         voiced = Voiced(folder, stems) if unseen < len(sources) else None

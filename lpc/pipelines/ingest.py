@@ -41,9 +41,10 @@ def ingest(
     **settings: Any,
 ) -> Ingested | Planned:
     """Reads what is new or changed in a file, folder, glob or manifest into a dataset."""
+    started, root = time.monotonic(), Location.of(dataset)
     values = chosen_values([IngestSettings], preset, config, settings)[0]
-    searched, root = Location.of(source), Location.of(dataset)
-    return ingest_found(find_sources(source, root, values), searched, root, values, dry_run)
+    found = find_sources(source, root, values)
+    return ingest_found(found, Location.of(source), root, values, started, dry_run)
 
 
 def find_sources(source: PathLike, root: Location, values: Values) -> Found:
@@ -52,9 +53,13 @@ def find_sources(source: PathLike, root: Location, values: Values) -> Found:
 
 
 def ingest_found(
-    found: Found, searched: Location, root: Location, values: Values, dry_run: bool = False
+    found: Found,
+    searched: Location,
+    root: Location,
+    values: Values,
+    started: float,
+    dry_run: bool = False,
 ) -> Ingested | Planned:
-    started = time.monotonic()
     with nullcontext(lambda: None) if dry_run else exclusively(root) as check_lock:
         existing = Dataset.find(root)
         held = existing.sources() if existing else []

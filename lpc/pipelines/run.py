@@ -1,5 +1,6 @@
 """`lpc run`: every stage in turn."""
 
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,6 +39,7 @@ def run(
     **settings: Any,
 ) -> Chain:
     """Ingests, then for each kind of data trains, evaluates, and commentates the test split."""
+    started = time.monotonic()
     model = named_model(model, config)
     models = {name: model_class(name) for name in ([model] if model else candidates(preset))}
     stages: list[type[Settings]] = [IngestSettings, CommentateSettings]
@@ -57,7 +59,9 @@ def run(
             for_ingest = kind.ingest_with | for_ingest
 
     with cluster_for(found.sources):
-        results: list[Result] = [ingest_found(found, Location.of(source), dataset, for_ingest)]
+        results: list[Result] = [
+            ingest_found(found, Location.of(source), dataset, for_ingest, started)
+        ]
         try:
             data = Dataset.open(dataset)
             names = [model] if model else default_models(data, preset)
