@@ -1,4 +1,7 @@
-"""Whole ingest, start-up included, beside Ray's own pipeline, decord, Daft, and its bare work."""
+"""Whole ingest, start-up included, beside Ray's own pipeline, decord, Daft, and its bare work.
+
+`python -m benchmarks.ingest [720p] [1080p] [hour]` runs only the named cases.
+"""
 
 import sys
 import tempfile
@@ -7,11 +10,14 @@ from benchmarks import peers
 from benchmarks.floors import floor
 from benchmarks.footage import archive
 from benchmarks.measure import ON_RAY, lpc, measure, peers_python, print_table
+from lpc.pipelines.ingest_threads import is_small
+from lpc.sources.discovery import discover
 
-CASES = [(720, 30, 5, 2), (1080, 60, 2, 2)]  # height, frames a second, minutes each, videos
+# Height, frames a second, minutes each, videos. The hour is large enough to start a cluster.
+CASES = {"720p": (720, 30, 5, 2), "1080p": (1080, 60, 2, 2), "hour": (720, 30, 15, 4)}
 
 
-def main() -> None:
+def main(*chosen: str) -> None:
     peer = peers_python(), "-P", peers.__file__
     contenders = {
         "`lpc ingest`": (sys.executable, "-m", "lpc", "ingest"),
@@ -22,9 +28,12 @@ def main() -> None:
     }
     with tempfile.TemporaryDirectory() as out:  # downloads the model, and fills the int8 cache
         lpc("ingest", archive("h264", 1), out)
-    for height, fps, minutes, videos in CASES:
+    for height, fps, minutes, videos in map(CASES.__getitem__, chosen or CASES):
         folder, results = archive("h264", minutes, videos, height, fps), {}
+        is_large = not is_small(discover(folder).sources)
         for name, command in contenders.items():
+            if is_large and command[:-1] == ON_RAY:  # the default goes that way too
+                continue
             with tempfile.TemporaryDirectory() as out:
                 results[name] = measure(*command, folder, out)
         ours, bare = results["`lpc ingest`"].seconds, floor("embedding", folder)
@@ -38,4 +47,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
