@@ -46,7 +46,7 @@ def main(path: str, *models: str) -> None:
                     best_device()
                 )
                 seconds[name] += (time.process_time() - started) / FOLDS
-                print(name, run.read()[2]["note"], file=sys.stderr)
+                print(name, run.read().training.note, file=sys.stderr)
                 evaluation = load_model(run).evaluate(dataset, test, lambda *_: None)
                 for system, row in evaluation.rows.items():
                     own = [row[metric].value for metric in METRICS]

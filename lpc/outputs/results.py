@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lpc.errors import escaped
 from lpc.outputs.labels import clock, counted, interval, metric_label, setting
 from lpc.records import Estimate, Evaluation
+from lpc.storage.run import Training
 
 if TYPE_CHECKING:
     from lpc.outputs.ratings import Ratings
@@ -37,23 +38,19 @@ class Result:
         return "\n".join(map(escaped, self.rows()))
 
 
-@dataclass(frozen=True)
-class Trained(Result):
+@dataclass(frozen=True, kw_only=True)
+class Trained(Training, Result):
     run: str
     model: str
-    examples: int
-    workers: int
-    kept_epoch: int
-    history: list[dict[str, float]]
     seconds: float | None  # None if it had been trained already
-    note: str = ""
 
     def rows(self) -> Iterator[str]:
         if not self.history:
             yield f"{self.model} is ready in {self.run}, and took no training."
             return
-        kept = self.history[self.kept_epoch - 1]
-        losses = ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in kept.items())
+        losses = ", ".join(
+            f"{name.replace('_', ' ')} {own:.4g}" for name, own in self.losses.items()
+        )
         if self.seconds is None:
             yield f"{self.model} is already trained in {self.run} ({losses})."
         else:

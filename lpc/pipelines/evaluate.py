@@ -31,7 +31,7 @@ def evaluate(
         raise unknown("split", split, get_args(Part))
     rated = read_ratings(Location.each(ratings)) if ratings else None
     trained, data = Run.at(run), Dataset.open(dataset)
-    plan = trained.read()[0]
+    plan = trained.read().plan
     model = load_model(trained)
     for role in model.encoder_roles:
         if plan.encoders[role]["revision"] != data.encoders[role]["revision"]:

@@ -1,5 +1,6 @@
 """Trains a model that has one member for each cluster. They train at once where there is room."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ from lpc.pipelines.capacity import Cluster
 from lpc.pipelines.cluster_job import in_turn, make_clusters
 from lpc.records import Report, SourceRow
 from lpc.settings import ClusterSettings, part_of
-from lpc.storage.run import PLAN, Run
+from lpc.storage.run import PLAN, Run, Training
 from lpc.training.job import Job
 
 
@@ -51,23 +52,22 @@ def reports_from_members(job: Job, cluster: Cluster) -> Iterator[Report]:
             ray.get(done)
         yield Report(1 - (len(waiting) + len(running)) / len(members), [])
 
-    results = [member.run.read()[2] for member in members]
-    losses = {}
-    for name, part in (("train_loss", "train"), ("validation_loss", "validation")):
-        own = [
-            (r, sum(s.pairs for s in getattr(m, part)))
-            for r, m in zip(results, members, strict=True)
-        ]
-        if kept := [
-            (r["history"][r["kept_epoch"] - 1][name], weight) for r, weight in own if weight
-        ]:
-            losses[name] = fmean(*zip(*kept, strict=True))
     job.run.unfinish()
     kind.save_assets(job.run.root, job.dataset, job.train)
-    spec = kind.make_spec(job.settings, job.dataset, job.train) | {"k": summary["k"]}
-    spec["sizes"] = [result["examples"] for result in results]
-    result = {"examples": sum(spec["sizes"]), "workers": room, "kept_epoch": 1, "history": [losses]}
-    job.run.finish(job.plan, spec, result)
+    examples = [member.run.read().training.examples for member in members]
+    spec = kind.make_spec(job.settings, job.dataset, job.train)
+    spec |= {"k": summary["k"], "sizes": examples}
+    job.run.finish(job.plan, spec, Training(sum(examples), room, 1, [_mean_losses(members)]))
+
+
+def _mean_losses(members: list[Job]) -> dict[str, float]:
+    """Over all examples, so that a larger cluster counts for more."""
+    each: defaultdict[str, list[tuple[float, int]]] = defaultdict(list)
+    for member in members:
+        sources = {"train_loss": member.train, "validation_loss": member.validation}
+        for name, loss in member.run.read().training.losses.items():
+            each[name].append((loss, sum(row.pairs for row in sources[name])))
+    return {name: fmean(*zip(*own, strict=True)) for name, own in each.items()}
 
 
 def _member(job: Job, model: str, number: int, sizes: list[Sizes]) -> Job:

@@ -92,7 +92,7 @@ def _said(place: Location | None, sources: list[Source], settings: CommentateSet
         yield from ((own, comments) for own, comments in found if comments is not None)
         return
     run = Run(place) if place else None
-    kinds = model_class(run.read()[0].model if run else UNTRAINED_MODEL).kinds
+    kinds = model_class(run.read().plan.model if run else UNTRAINED_MODEL).kinds
     if its_own := [own for own in sources if own.kind in kinds]:
         for own, result in commentaries(its_own, run, settings):
             yield own, result if isinstance(result, str) else result.comments

@@ -18,7 +18,7 @@ from lpc.settings import named_model, resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import PathLike
 from lpc.storage.lock import exclusively
-from lpc.storage.run import Run
+from lpc.storage.run import Run, Training
 from lpc.training.job import Job
 
 
@@ -37,7 +37,9 @@ def train(
     chosen = resolve(model_class(model).Settings, preset, config, settings)
     job = Job.on(Dataset.open(dataset), Run.at(run), model, chosen)
     seconds = time.monotonic() - started if finish(job) else None
-    return Trained(job.run.root.uri, model, **job.run.read()[2], seconds=seconds)
+    return Trained(
+        **vars(job.run.read().training), run=job.run.root.uri, model=model, seconds=seconds
+    )
 
 
 def choose_model(
@@ -60,8 +62,7 @@ def finish(job: Job) -> bool:
         if not job.claim_folder():
             return False
         if not model_class(job.model).learns:
-            result = {"examples": 0, "workers": 0, "kept_epoch": 0, "history": []}
-            job.run.finish(job.plan, {}, result)
+            job.run.finish(job.plan, {}, Training())
             return True
         if not job.has_steps:
             job.fit(best_device())
@@ -86,4 +87,4 @@ def reports_of(job: Job, cluster: Cluster) -> Iterator[Report]:
             write_history(job.run.root / "tensorboard", report.history)
             logged = len(report.history)
         yield report
-    write_history(job.run.root / "tensorboard", job.run.read()[2]["history"])
+    write_history(job.run.root / "tensorboard", job.run.read().training.history)

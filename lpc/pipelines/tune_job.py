@@ -110,9 +110,9 @@ class Recorder(tune.Callback):
     def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
         run = self.ledger.run_of(Trial(**trial.config))
         if run.is_finished():
-            result = run.read()[2]
-            loss = result["history"][result["kept_epoch"] - 1]["validation_loss"]
-            self._record(trial, status="finished", loss=loss, epochs=len(result["history"]))
+            training = run.read().training
+            loss, epochs = training.losses["validation_loss"], len(training.history)
+            self._record(trial, status="finished", loss=loss, epochs=epochs)
         else:
             self._record(trial, status="stopped")
             run.checkpoint.delete()
@@ -152,7 +152,7 @@ def run_trials(
         except Exception as error:  # Tune tells its callbacks that a trial failed, but not why
             (job.run.root / ERROR_FILE).write_bytes(str(error).strip()[-300:].encode())
             raise
-        report(job.run.read()[2]["history"])
+        report(job.run.read().training.history)
 
     earlier = ledger.trials()
     ended = [own for own in earlier if own.status != "started"]

@@ -4,8 +4,8 @@
 as finished.
 """
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 from lpc.errors import UsageError
 from lpc.storage.location import Location, PathLike
@@ -32,6 +32,28 @@ class Plan:
     ingest: dict[str, Any]
     encoders: dict[str, dict[str, str]]
     seen: list[str]  # ids and versions of the sources used for training or validation
+
+
+@dataclass(frozen=True)
+class Training:
+    """How a training went. The defaults are those of a model that learns nothing."""
+
+    examples: int = 0
+    workers: int = 0
+    kept_epoch: int = 0
+    history: list[dict[str, float]] = field(default_factory=list)  # each epoch's losses
+    note: str = ""
+
+    @property
+    def losses(self) -> dict[str, float]:
+        """Of the epoch whose weights were kept."""
+        return self.history[self.kept_epoch - 1] if self.history else {}
+
+
+class Finished(NamedTuple):
+    plan: Plan
+    spec: dict[str, Any]  # what the model took from its data
+    training: Training
 
 
 @dataclass(frozen=True)
@@ -94,14 +116,14 @@ class Run:
     def unfinish(self) -> None:
         (self.root / FINISHED).delete()
 
-    def finish(self, plan: Plan, spec: dict[str, Any], result: dict[str, Any]) -> None:
-        write_metadata(self.root / FINISHED, {**asdict(plan), "spec": spec, "result": result})
+    def finish(self, plan: Plan, spec: dict[str, Any], training: Training) -> None:
+        values = {**asdict(plan), "spec": spec, "result": asdict(training)}
+        write_metadata(self.root / FINISHED, values)
         self.checkpoint.delete()
 
-    def read(self) -> tuple[Plan, dict[str, Any], dict[str, Any]]:
-        """The finished model's plan, its spec, and the result of its training."""
+    def read(self) -> Finished:
         if not self.is_finished() and (self.root / PLAN).exists():
             raise UsageError(f"training has not finished in {self.root}; repeat it to resume")
         values = read_metadata(self.root / FINISHED, "an lpc run")
         spec, result = values.pop("spec"), values.pop("result")
-        return Plan(**values), spec, result
+        return Finished(Plan(**values), spec, Training(**result))

@@ -12,7 +12,7 @@ from lpc.models.network import Example, Network, tensor_bytes
 from lpc.records import Report, SourceRow, digest
 from lpc.storage.dataset import Dataset
 from lpc.storage.metadata import differences
-from lpc.storage.run import Plan, Run
+from lpc.storage.run import Plan, Run, Training
 from lpc.training.checkpoint import Position
 from lpc.training.feed import Feed
 from lpc.training.group import Group
@@ -65,7 +65,7 @@ class Job:
         return (
             self.run.started_plan() == plan
             and self.run.is_finished()
-            and self.run.read()[0] == plan
+            and self.run.read().plan == plan
         )
 
     def claim_folder(self) -> bool:
@@ -116,14 +116,13 @@ class Job:
             self.run.weights.write_bytes(tensor_bytes(model.weights()))
             if not self.run.is_member:
                 model.save_assets(self.run.root, self.dataset, self.train)
-            result = {
-                "examples": sum(source.pairs for source in self.train),
-                "workers": group.size,
-                "kept_epoch": position.best_epoch or position.epoch,
-                "history": position.history,
-                "note": note,
-            }
-            self.run.finish(self.plan, spec, result)
+            examples, kept = (
+                sum(own.pairs for own in self.train),
+                position.best_epoch or position.epoch,
+            )
+            self.run.finish(
+                self.plan, spec, Training(examples, group.size, kept, position.history, note)
+            )
 
 
 def _identity(plan: Plan) -> dict[str, Any]:

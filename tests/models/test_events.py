@@ -65,7 +65,7 @@ def test_the_papers_linearisation(tmp_path):
 def test_the_paper_preset_trains_and_commentates(event_dataset, unseen, tmp_path, name):
     model = fitted(event_dataset, tmp_path, name, "paper", max_steps=2, width=16, most_tokens=20)
     assert (model.lstm.num_layers, model.lstm.dropout, model.settings.batch_size) == (2, 0.5, 4)
-    assert len(Run.at(tmp_path).read()[2]["history"]) == 1
+    assert len(Run.at(tmp_path).read().training.history) == 1
     assert model.commentate(unseen[1][0].source(), CommentateSettings()).comments
 
 

@@ -107,7 +107,7 @@ def test_the_adapter_is_kept_only_if_it_helps_on_validation(dataset, tmp_path, t
     Job("frame-matcher", MatcherSettings(epochs=3), data, run, train, validation).fit(
         torch.device("cpu")
     )
-    assert f"The adapter is {verdict}" in run.read()[2]["note"]
+    assert f"The adapter is {verdict}" in run.read().training.note
     scores = load_model(run).evaluate(data, test, lambda *_: None).as_json()
     assert scores["model"]["percentile_rank"] < 0.1
     assert (scores["baselines"]["untrained"]["percentile_rank"] > 0.3) == (verdict == "kept")

@@ -83,7 +83,7 @@ def test_ray_job_submit_runs_everything_from_zero_workers(nodes, archive, encode
     submitted = nodes.job("submit", "--working-dir", REPOSITORY, "--", *job)
     assert submitted.returncode == 0, submitted.stdout
     assert len(nodes.workers()) == 2
-    assert Run(out / "runs/frame-cnn").read()[2]["workers"] == 2
+    assert Run(out / "runs/frame-cnn").read().training.workers == 2
     written = out.files(recursive=True)
     assert {".srt", ".vtt", ".jsonl", ".html", ".safetensors"} <= {file.suffix for file in written}
     said = [submitted.stdout.encode(), *(file.read_bytes() for file in written)]
@@ -152,7 +152,7 @@ def test_two_workers_that_are_killed_match_one(victim, nodes, undisturbed, one_w
     ours, theirs = (safetensors.torch.load(own.weights.read_bytes()) for own in (run, one_worker))
     torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=0)
     losses = [
-        [epoch["train_loss"] for epoch in own.read()[2]["history"]] for own in (run, one_worker)
+        [epoch["train_loss"] for epoch in own.read().training.history] for own in (run, one_worker)
     ]
     assert losses[0] == pytest.approx(losses[1], abs=1e-4)
 

@@ -7,7 +7,7 @@ from lpc.storage.run import Run
 
 def test_a_run_holds_its_logs_and_no_pickle(trained):
     logs = EventAccumulator(str(trained / "tensorboard")).Reload()
-    history = Run.at(trained).read()[2]["history"]
+    history = Run.at(trained).read().training.history
     expected = [epoch["validation_loss"] for epoch in history]
     assert [event.value for event in logs.Scalars("validation_loss")] == pytest.approx(expected)
     files = {path.name for path in trained.iterdir() if path.is_file()} - {".lock"}

@@ -43,7 +43,7 @@ def test_a_killed_search_resumes_without_repeating_a_finished_trial(dataset, tmp
     assert [ledger.run_of(trial).weights.info().mtime_ns for trial in done] == written
 
     assert result.trials[0].loss == min(t.loss for t in after if t.status == "finished")
-    plan, config = Run.at(out / "best").read()[0], out / "best/config.toml"
+    plan, config = Run.at(out / "best").read().plan, out / "best/config.toml"
     kind = model_class(read_config(config)["model"]).Settings
     assert resolve(kind, config=config).essentials() == plan.settings
     assert plan.settings["learning_rate"] == result.trials[0].point["learning_rate"]
@@ -60,7 +60,7 @@ def test_a_diverging_trial_is_recorded_and_the_search_goes_on(dataset, tmp_path)
     trials = lpc.tune(dataset, tmp_path / "out", config=tmp_path / "space.toml", **settings).trials
     outcomes = {(t.point["learning_rate"], t.status, "diverged" in (t.error or "")) for t in trials}
     assert outcomes == {(1e30, "failed", True), (0.001, "finished", False)}
-    assert Run.at(tmp_path / "out/best").read()[1]["k"] == trials[0].point["k"]
+    assert Run.at(tmp_path / "out/best").read().spec["k"] == trials[0].point["k"]
 
     changed = Dataset.open(dataset)
     changed.encoders["text"]["revision"] = "another"

@@ -43,16 +43,16 @@ def test_a_training_killed_in_mid_epoch_resumes_to_the_same_weights(dataset, tmp
 
     assert shares[0] > 0.55
     assert broken.run.weights.read_bytes() == whole.run.weights.read_bytes()
-    assert broken.run.read()[2] == whole.run.read()[2]
+    assert broken.run.read().training == whole.run.read().training
     assert not broken.claim_folder()
 
 
 def test_early_stopping_keeps_the_best_epoch(dataset, tmp_path):
     settings = {"learning_rate": 0.02, "checkpoint_seconds": 999}
     stopped = finished(job(dataset, tmp_path / "a", epochs=200, patience=2, **settings))
-    result = stopped.run.read()[2]
-    losses = [epoch["validation_loss"] for epoch in result["history"]]
-    assert result["kept_epoch"] == losses.index(min(losses)) + 1 == len(losses) - 2
+    result = stopped.run.read().training
+    losses = [epoch["validation_loss"] for epoch in result.history]
+    assert result.kept_epoch == losses.index(min(losses)) + 1 == len(losses) - 2
     short = finished(job(dataset, tmp_path / "b", epochs=len(losses) - 2, patience=0, **settings))
     assert short.run.weights.read_bytes() == stopped.run.weights.read_bytes()
 
