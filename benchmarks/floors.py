@@ -13,6 +13,7 @@ from multiprocessing import Pool
 from pathlib import Path
 
 from benchmarks.measure import measure
+from lpc.pipelines.wiring import KEEPS_MEMORY
 from lpc.records import Source
 from lpc.settings import IngestSettings
 from lpc.sources.discovery import discover
@@ -22,7 +23,8 @@ Work = Callable[[], object]
 
 
 def floor(name: str, *arguments: object) -> float:
-    return float(measure(sys.executable, "-m", __spec__.name, name, *arguments).output)
+    env = os.environ | KEEPS_MEMORY["env_vars"] if name == "training" else None  # as a worker has
+    return float(measure(sys.executable, "-m", __spec__.name, name, *arguments, env=env).output)
 
 
 def reading(folder: str) -> Work:

@@ -1,6 +1,6 @@
 """Whole ingest, start-up included, beside Ray's own pipeline, decord, Daft, and its bare work.
 
-`python -m benchmarks.ingest [720p] [1080p] [hour]` runs only the named cases.
+`python -m benchmarks.ingest [720p] [1080p] [large]` runs only the named cases.
 """
 
 import sys
@@ -13,8 +13,8 @@ from benchmarks.measure import ON_RAY, lpc, measure, peers_python, print_table
 from lpc.pipelines.ingest_threads import is_small
 from lpc.sources.discovery import discover
 
-# Height, frames a second, minutes each, videos. The hour is large enough to start a cluster.
-CASES = {"720p": (720, 30, 5, 2), "1080p": (1080, 60, 2, 2), "hour": (720, 30, 15, 4)}
+# Height, frames a second, minutes each, videos. The last is large enough to start a cluster.
+CASES = {"720p": (720, 30, 5, 2), "1080p": (1080, 60, 2, 2), "large": (720, 30, 25, 2)}
 
 
 def main(*chosen: str) -> None:
