@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lpc.outputs.labels import clock, counted
-from lpc.outputs.results import Problem, Result
+from lpc.outputs.results import Problem, Result, first_few
 from lpc.records import SPLITS, SourceRow
-
-LISTED_IN_SUMMARY = 10
 
 
 def _label(row: SourceRow) -> str:
@@ -18,12 +16,6 @@ def _label(row: SourceRow) -> str:
 
 def problems_of(rows: list[SourceRow]) -> list[Problem]:
     return [Problem(_label(row), row.error, row.status == "ok") for row in rows if row.error]
-
-
-def _first_few(items: list[Any], rest: str) -> Iterator[str]:
-    yield from map(str, items[:LISTED_IN_SUMMARY])
-    if len(items) > LISTED_IN_SUMMARY:
-        yield f"  and {len(items) - LISTED_IN_SUMMARY:,} more{rest}"
 
 
 def _notes(rows: list[SourceRow]) -> list[str]:
@@ -71,8 +63,8 @@ class Ingested(Result):
         )
         for why, count in Counter(filter(None, map(_unpaired, self.sources))).items():
             yield f"  {counted(count, 'source')} unpaired ({why})"
-        yield from _first_few(_notes(self.sources), "; `lpc status` lists them")
-        yield from _first_few(self.problems, "; `lpc status` lists them")
+        yield from first_few(_notes(self.sources), "; `lpc status` lists them")
+        yield from first_few(self.problems, "; `lpc status` lists them")
         for reason, count in Counter(self.ignored.values()).items():
             example = next(path for path, why in self.ignored.items() if why == reason)
             yield f"  {counted(count, 'file')} ignored ({reason}), such as {example}"

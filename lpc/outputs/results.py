@@ -16,6 +16,14 @@ from lpc.storage.run import Training
 if TYPE_CHECKING:
     from lpc.outputs.ratings import Ratings
 
+LISTED_IN_SUMMARY = 10
+
+
+def first_few(items: list[Any], rest: str = "") -> Iterator[str]:
+    yield from map(str, items[:LISTED_IN_SUMMARY])
+    if len(items) > LISTED_IN_SUMMARY:
+        yield f"  and {len(items) - LISTED_IN_SUMMARY:,} more{rest}"
+
 
 class Problem(NamedTuple):
     path: str
@@ -148,6 +156,12 @@ class Commentated(Result):
             f"{counted(len(self.lines), 'source')} to {self.folder} (.srt, .vtt, "
             f".jsonl{', .voiced.*' * self.voiced})."
         )
+        if silent := [stem for stem, count in self.lines.items() if not count]:
+            yield (
+                f"No line fitted {counted(len(silent), 'source')}. A higher --talkativeness, or a "
+                "model trained on more of that game, may find some:"
+            )
+            yield from first_few([f"  {stem}" for stem in silent])
         yield from map(str, self.problems)
 
 

@@ -38,3 +38,9 @@ def test_only_lpcs_own_unedited_files_are_replaced(tmp_path):
 
 def test_a_file_name_cannot_steer_the_terminal():
     assert "\x1b" not in str(Commentated("out", {}, [Problem("\x1b[2J.mp4", "bad")]))
+
+
+def test_sources_that_got_no_line_are_named():
+    _, advice, *named = Commentated("out", {"dark": 0, "lit": 3}, []).rows()
+    assert "1 source." in advice and "--talkativeness" in advice and named == ["  dark"]
+    assert len(list(Commentated("out", {"lit": 3}, []).rows())) == 1
