@@ -41,6 +41,10 @@ TRANSCRIPT = "_commentary.txt"
 _HIDDEN = re.compile(r"/(\._|~\$|(\.[^/]*|__MACOSX|@eaDir|\$RECYCLE\.BIN)/)")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
 _QUALIFIER = re.compile(r"\.(?:sdh|cc|auto|default)$")
+# What transcribers add to a title: whisper.cpp keeps the sound's suffix, whisper-timestamped
+# writes a second set of files with single words, and Buzz adds the date.
+_SOUND = re.compile(r"\.(?:wav|mp3|m4a|aac|flac|ogg|opus)$")
+_RUN = re.compile(r"(?: \(transcribed on [^()]+\))?(?:\.words)?$")
 _UNFINISHED = re.compile(r"\.(?:part(?:-frag\d+)?|ytdl|crdownload|temp\.\w+)$", re.I)
 
 
@@ -82,8 +86,12 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name.lower())
 
 
+def _as_recorded(file: Location) -> str:
+    return _SOUND.sub("", _RUN.sub("", folded(stem(file))))
+
+
 def before_tag(file: Location) -> str:
-    return _QUALIFIER.sub("", folded(stem(file))).rpartition(".")[0]
+    return _QUALIFIER.sub("", _as_recorded(file)).rpartition(".")[0]
 
 
 def title_and_language(
@@ -91,8 +99,10 @@ def title_and_language(
 ) -> tuple[str, str]:
     if file.name.lower().endswith(TRANSCRIPT):
         return folded(file.name).removesuffix(TRANSCRIPT), ""
-    if (name := folded(stem(file))) in titles:
-        return name, ""
+    name = _as_recorded(file)
+    for title in (folded(stem(file)), name):
+        if title in titles:
+            return title, ""
     for separator in "._ -":
         title, _, tag = _QUALIFIER.sub("", name).rpartition(separator)
         if title in titles and (code_of(tag) or (separator == "." and _LANGUAGE.fullmatch(tag))):

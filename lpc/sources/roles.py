@@ -16,11 +16,12 @@ from lpc.sources.names import (
     is_unfinished,
     language_of,
 )
-from lpc.sources.subtitles import is_timed_text
+from lpc.sources.subtitles import is_timed_text, tables
 from lpc.storage.location import Location
 
+TABLE_SUFFIXES = frozenset([".csv", ".tsv", ".aud"])
 # Files with these names may be anything.
-OPEN_SUFFIXES = LOG_SUFFIXES | {".txt", ".xml"}
+OPEN_SUFFIXES = LOG_SUFFIXES | TABLE_SUFFIXES | {".txt", ".xml"}
 
 _DOWNLOADERS_OWN = re.compile(r"\.(?:(?:info|live_chat)\.json|description)$", re.I)
 
@@ -43,7 +44,7 @@ def role_of(file: Location) -> str | None:
         return "events" if may_be_log else "subtitles"
     if may_be_log and (found := recognise(head)):
         return found[1]
-    if is_timed_text(head):
+    if tables.layout_of(head) if file.suffix in TABLE_SUFFIXES else is_timed_text(head):
         return "subtitles"
     # A file that is named like a log should fail with its cause, not be passed over.
     return "events" if may_be_log and re.search("timeline|events", file.name, re.I) else None

@@ -13,18 +13,9 @@ from lpc.errors import SourceError
 from lpc.sources.discovery import discover
 from lpc.sources.subtitles import read_lines
 from lpc.storage.location import Location
+from tests.captions import clock, each, sbv
 
 CUES = [(1, 3, "Café's on fire!"), (6005, 6007.5, "We need 3 buckets.")]
-
-
-def clock(seconds, digits=3):
-    return (
-        f"{seconds // 3600:.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60:0{digits + 3}.{digits}f}"
-    )
-
-
-def each(cues, template):
-    return "".join(template(*cue) for cue in cues)
 
 
 def ttml(cues, times, root=""):
@@ -43,7 +34,7 @@ def json3(cues):
 
 
 FORMS = {
-    "a.sbv": lambda cues: each(cues, lambda a, b, text: f"{clock(a)},{clock(b)}\n{text}\n\n"),
+    "a.sbv": sbv,
     "a.json3": json3,
     "srv1.xml": lambda cues: (
         '<?xml version="1.0"?><transcript>'

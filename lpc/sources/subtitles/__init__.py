@@ -1,15 +1,14 @@
 """Subtitle files to lines of commentary: cues, then timed words, then lines."""
 
-import re
-import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from statistics import median
 
 from lpc.errors import SourceError
 from lpc.limits import RECORDING_SECONDS
 from lpc.records import Line
-from lpc.sources.subtitles import cues, json_forms, transcript, xml_forms
+from lpc.sources.subtitles import ass, cues, json_forms, tables, transcript, xml_forms
 from lpc.sources.subtitles.cues import Cue
 from lpc.sources.subtitles.lines import cut_lines
 from lpc.sources.subtitles.words import spoken_words
@@ -17,7 +16,6 @@ from lpc.storage.location import Location
 from lpc.storage.text import parse_file, printable
 
 CHAPTER_SECONDS = 45
-_ASS = re.compile(r"^\[(?:Script Info|Events|V4\+? Styles)\]", re.I | re.M)
 
 
 def read_lines(file: Location) -> list[Line]:
@@ -51,25 +49,16 @@ def is_timed_text(head: str) -> bool:
 
 def _parser(text: str) -> Callable[[str], list[Cue]] | None:
     """The form is told by the content, since files are often misnamed."""
-    if json_forms.OPENING.match(text):
+    if json_forms.is_timed(text):
         return json_forms.parse
     if xml_forms.OPENING.match(text):
         return xml_forms.parse
     if cues.has_cues(text):
         return cues.parse_cues
-    if _ASS.search(text):
-        return _parse_ass
+    if ass.OPENING.search(text):
+        return ass.parse
+    if transcript.CONSOLE_ROW.search(text):
+        return transcript.parse_console
+    if layout := tables.layout_of(text):
+        return partial(tables.parse, layout=layout)
     return transcript.parse_lrc if transcript.LRC_ROW.search(text) else None
-
-
-def _parse_ass(text: str) -> list[Cue]:
-    from pysubs2 import Pysubs2Error, SSAFile
-
-    try:
-        with warnings.catch_warnings(action="error"):  # it warns of what it cannot read
-            events = SSAFile.from_string("\n".join(text.splitlines()), "ass").get_text_events()
-    except (Pysubs2Error, ValueError, LookupError, Warning) as error:
-        raise SourceError(f"it is not valid ASS ({error})") from error
-    # A line is often drawn twice, on two layers, for an outline.
-    spoken = dict.fromkeys((event.start, event.end, event.plaintext) for event in events)
-    return [Cue(a / 1000, max(a, b) / 1000, words.split("\n")) for a, b, words in spoken]

@@ -5,7 +5,9 @@ times, and it skips a malformed timing without a word. Hence this reader.
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
+from zlib import crc32
 
 from lpc.errors import SourceError
 from lpc.limits import RECORDING_SECONDS
@@ -19,6 +21,12 @@ _MEANT_AS_TIMING = re.compile(
 )
 # An end this little before its start is a slip, and the start is near enough either way.
 SLIP_SECONDS = 2
+# A cue that starts this soon after another replaces it on the screen.
+TOUCH_SECONDS = 0.25
+# Parts the cues where they are searched as one text. It counts as white space.
+CUE_BREAK = "\x1e"
+# A file's form shows within this much of it.
+HEAD_CHARACTERS = 8192
 _VTT_METADATA = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
 
@@ -28,19 +36,26 @@ class Cue(NamedTuple):
     rows: list[str]
 
 
-def with_word_times(start: float, end: float | None, words: list[tuple[float, str]]) -> Cue:
-    """A cue from timed pieces of text. Their times are written as WebVTT writes them."""
+def checked_cue(start: float, end: float | None, text: str) -> Cue:
     if end is not None and end < start:
         raise SourceError(f"the cue at {start:g} s ends before it starts")
-    parts, latest = [" "], start
+    return Cue(start, end, [text])
+
+
+def with_word_times(start: float, end: float | None, words: Iterable[tuple[float, str]]) -> Cue:
+    """A cue from timed pieces of text. Their times are written as WebVTT writes them."""
+    parts, latest = [], start
     for time, text in words:
-        # A time within a word, as karaoke has, would split it.
-        starts_word = text.strip() and (parts[-1][-1].isspace() or text[0].isspace())
-        if starts_word and latest < time < RECORDING_SECONDS:
-            parts.append(f" <{int(time // 3600)}:{int(time // 60 % 60)}:{time % 60:.3f}>")
+        if text.strip() and latest < time < RECORDING_SECONDS:
+            parts.append(f"<{int(time // 3600)}:{int(time // 60 % 60)}:{time % 60:.3f}>")
             latest = time
-        parts += [text] if text else []
-    return Cue(start, end, ["".join(parts)])
+        parts.append(text)
+    return checked_cue(start, end, "".join(parts))
+
+
+def style_tag(style: object) -> str:
+    """A change of style in any form, as a WebVTT tag. It shows where a highlight is."""
+    return f"<c.{crc32(ascii(style).encode())}>"
 
 
 def _timing(row: str) -> re.Match[str] | None:

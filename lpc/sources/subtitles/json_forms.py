@@ -1,57 +1,125 @@
-"""Subtitles as JSON: YouTube's json3, youtube-transcript-api's, and Whisper's."""
+"""Subtitles as JSON: YouTube's json3, youtube-transcript-api's, and those of Whisper's tools."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lpc.errors import SourceError
-from lpc.sources.subtitles.cues import Cue, with_word_times
-from lpc.storage.text import parse_json
+from lpc.sources.subtitles.cues import HEAD_CHARACTERS, Cue, style_tag, with_word_times
+from lpc.storage.text import json_lines, parse_json
 
-_KEYS = "wireMagic|tStartMs|snippets|segments"
+_KEYS = r'"(?:wireMagic|tStartMs|snippets|segments|systeminfo)"\s*:|"transcription"\s*:\s*\['
+_CHUNK = r'"timestamp"\s*:\s*\['
+_PREAMBLE = r'(?:"(?:task|language|duration)"\s*:[^,{}]{1,40},\s*){0,3}'
+_FILE_KEY = r'"(?:video|subtitles|events|file|file_name|path|audio\w*)"\s*:'
+# JSON Lines, with a segment on each line. A line that names a file belongs to a manifest.
+_SEGMENT_ROW = re.compile(
+    rf'(?!.*{_FILE_KEY})(?=.*"start"\s*:)(?=.*"end"\s*:)(?=.*"text"\s*:)\{{.*\}}[ \r]*\n\s*\{{'
+)
 # Whisper's starts with all its text, which may be longer than the part of a file that is looked at.
-OPENING = re.compile(
-    rf'\s*(?:\{{.{{0,8000}}?"(?:{_KEYS})"\s*:|\{{\s*"text"\s*:\s*"|\[\s*\{{(?=[^{{}}]*"start")'
-    r'(?=[^{}]*"text"))',
+_OPENING = re.compile(
+    rf'\s*(?:\{{.{{0,8000}}?(?:{_KEYS}|{_CHUNK})|\{{\s*{_PREAMBLE}"text"\s*:\s*"'
+    rf'|\[\s*\{{(?=[^{{}}]*(?:"start"|{_CHUNK}))(?=[^{{}}]*"(?:text|word)"))',
     re.S,
 )
+# Python writes these for scores that it could not compute, though JSON has no such numbers.
+_NOT_A_NUMBER = re.compile(r'(?<=[^\\]":) ?(?:NaN|-?Infinity)(?=\s*[,}])')
+LISTS = ("snippets", "segments", "transcription", "chunks", "speakers")
+# How much text may lie between two timed words: tools leave out those that they could not time.
+SKIP_CHARACTERS = 40
+
+Timed = tuple[float, str]
+
+
+def is_timed(text: str) -> bool:
+    return bool(_OPENING.match(text)) or _is_json_lines(text)
+
+
+def _is_json_lines(text: str) -> bool:
+    return bool(_SEGMENT_ROW.match(text[:HEAD_CHARACTERS].lstrip()))
 
 
 def parse(text: str) -> list[Cue]:
-    data = parse_json(text)
+    if "NaN" in text or "Infinity" in text:
+        text = _NOT_A_NUMBER.sub("null", text)
+    data = [row for _, row in json_lines(text)] if _is_json_lines(text) else parse_json(text)
     try:
-        if isinstance(data, dict) and "events" in data:
-            return list(_json3(data["events"]))
-        entries = data if isinstance(data, list) else data.get("snippets", data.get("segments"))
-        if entries is None:
-            raise SourceError('no timed text found: it has no "segments", "snippets" or "events"')
-        return list(map(_segment, entries))
+        return list(_cues({"segments": data} if isinstance(data, list) else data))
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise SourceError(
             f"an entry lacks its text or its time ({type(error).__name__}: {error})"
         ) from error
 
 
+def _cues(data: dict[str, Any]) -> Iterator[Cue]:
+    if "events" in data:
+        yield from _json3(data["events"])
+        return
+    entries = next((data[key] for key in LISTS if data.get(key)), [])
+    # OpenAI's API lists the words beside the segments, or in their place.
+    words = _words(data)
+    if words and not entries:
+        entries = [{"start": words[0][0], "end": data["words"][-1]["end"], "text": data["text"]}]
+    if not entries and all(data.get(key) is None for key in LISTS):
+        raise SourceError('no timed text found: it has no "segments", "chunks" or "events"')
+    latest = 0.0
+    for entry in entries:
+        start, end = _span(entry, latest)
+        latest = start if end is None else end
+        first, last = (bisect_left(words, (time, "")) for time in (start, latest))
+        text = entry["text"] if "text" in entry else entry["word"]
+        yield with_word_times(start, end, _cut(text, start, _words(entry) or words[first:last]))
+
+
 def _json3(events: list[Any]) -> Iterator[Cue]:
     for event in events:
         if event.get("segs") and not event.get("aAppend"):
             start, length = float(event["tStartMs"]), event.get("dDurationMs")
-            words = [
-                ((start + own.get("tOffsetMs", 0)) / 1000, own.get("utf8", ""))
-                for own in event["segs"]
-            ]
+            has_pens = any("pPenId" in seg for seg in event["segs"])
+            words: list[Timed] = []
+            for seg in event["segs"]:
+                words += [(0, style_tag(seg.get("pPenId")))] if has_pens else []
+                words.append(((start + seg.get("tOffsetMs", 0)) / 1000, seg.get("utf8", "")))
             end = None if length is None else (start + length) / 1000
             yield with_word_times(start / 1000, end, words)
 
 
-def _segment(entry: dict[str, Any]) -> Cue:
+def _span(entry: dict[str, Any], latest: float) -> tuple[float, float | None]:
+    if "offsets" in entry:  # whisper.cpp
+        return entry["offsets"]["from"] / 1000, entry["offsets"]["to"] / 1000
+    if "timestamp" in entry:  # transformers, which has no time where the model gave none
+        start, end = entry["timestamp"]
+        start = latest if start is None else float(start)
+        return start, None if end is None or end < start else float(end)
     start = float(entry["start"])
     end = entry.get("end", start + float(entry["duration"]) if "duration" in entry else None)
-    words, said = [], start
-    for word in entry.get("words") or []:
-        said = float(word.get("start", said))
-        words.append((said, f" {word.get('word', word.get('text'))}"))
-    # Some tools leave out the words that they could not time, or cut words at other places.
-    if "".join(text for _, text in words).split() != entry["text"].split():
-        words = [(start, entry["text"])]
-    return with_word_times(start, None if end is None else float(end), words)
+    return start, None if end is None else float(end)
+
+
+def _words(entry: dict[str, Any]) -> list[Timed]:
+    if "offsets" in entry:
+        tokens = entry.get("tokens") or []
+        return [(t["offsets"]["from"] / 1000, t["text"]) for t in tokens if "offsets" in t]
+    words = [
+        # faster-whisper's words were tuples.
+        {"start": word[0], "word": word[2]} if isinstance(word, list) else word
+        for word in entry.get("words") or []
+    ]
+    return [
+        (float(word["start"]), word.get("word", word.get("text")))
+        for word in words
+        if word.get("start") is not None
+    ]
+
+
+def _cut(text: str, start: float, words: Iterable[Timed]) -> Iterator[Timed]:
+    """The text, cut where its words are. Those of some tools lack its spaces and punctuation."""
+    cut = place = 0
+    for time, written in words:
+        word = written.strip()
+        at = text.find(word, place, place + SKIP_CHARACTERS + len(word))
+        if word and at >= 0:
+            yield start, text[cut:at]
+            start, cut, place = time, at, at + len(word)
+    yield start, text[cut:]

@@ -1,4 +1,4 @@
-"""Forms that give only starts: LRC, and text copied from YouTube's transcript panel."""
+"""Forms with times before each row: LRC, Whisper's console, and YouTube's transcript panel."""
 
 import re
 
@@ -13,6 +13,24 @@ _WITH_TEXT = re.compile(rf"{_START}(?:\s+(.*))?")
 _SPELT_TIME = re.compile(r"\s*(?:\d+ (?:hour|minute|second)s?,? ?){1,3}\s*")
 LRC_ROW = re.compile(rf"(?:^|(?<=\r))[ \t]*((?:\[{CLOCK}\]){{1,100}})([^\r\n]*)", re.M)
 _LRC_OFFSET = re.compile(r"\[offset:\s*([-+]?\d{1,9})\]", re.I)
+_TIME = rf"({CLOCK}|\d{{1,6}}\.\d{{1,20}}|\d{{1,6}}(?=s))s?"
+CONSOLE_ROW = re.compile(
+    r"(?:^|(?<=\r))[ \t]*(?:Transcript: )?"  # WhisperX's prefix
+    rf"\[ ?{_TIME} ?-{{1,2}}> ?{_TIME} ?\] {{0,2}}([^\r\n]*)",
+    re.M,
+)
+
+
+def parse_console(text: str) -> list[Cue]:
+    """Rows such as `[00:01.000 --> 00:03.000]  Hello`. The others are the program's messages."""
+    cues = []
+    for number, row in enumerate(text.splitlines(), 1):
+        if timed := CONSOLE_ROW.match(row):
+            start, end = parse_seconds(timed[1]), parse_seconds(timed[2])
+            cues.append(Cue(start, end if end >= start else None, [timed[3]]))
+        elif re.match(r"\s*\[\d[^\]]{0,30}->", row):
+            raise SourceError(f"line {number}: cannot read the times in {row.strip()[:80]!r}")
+    return cues
 
 
 def parse_lrc(text: str) -> list[Cue]:

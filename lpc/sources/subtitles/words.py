@@ -1,107 +1,106 @@
 """Cues to the words that were spoken: each once, in order, at its own time."""
 
-import html
-import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from lpc.sources.subtitles.cues import CLOCK, Cue
-from lpc.storage.text import parse_seconds, printable
+from lpc.sources.subtitles import scripts
+from lpc.sources.subtitles.captions import Caption, caption_of, stack
+from lpc.sources.subtitles.cues import Cue
+from lpc.sources.subtitles.highlights import without_highlights
+from lpc.sources.subtitles.labels import without_labels
+from lpc.sources.subtitles.rolling import FLASH_SECONDS, without_repeats
 
-# Rolling captions repeat each finished row in a cue of about 10 ms.
-FLASH_SECONDS = 0.05
 SLOW_SPEECH = 1.5
-
-_WORD_TIME = re.compile(rf"<({CLOCK})>")
-_TAG = re.compile(r"</?(?:[biusc]|v|em|strong|font|span|lang|ruby|rt)(?:[\s.][^<>]{0,200})?>", re.I)
-_STYLE = re.compile(r"\{\\[^{}]{0,200}\}|<br\s?/?>")
-_LABEL = re.compile(r"\[[^\[\]]{0,300}\]|\([^()]{0,100}\)")
-_SOUNDS = "music|applause|laugh|sigh|cheer|inaudible|silence|cough|gasp|scream|chuckl|groan"
-_NOT_SPEECH = re.compile(
-    rf"\[[^\[\]]{{0,80}}\]|\((?:\w+ ){{0,2}}(?:{_SOUNDS})\w*(?: \w+)?\)|>>+|[♪♫]"
-    r"|(?:^|(?<=\n))-(?= )",
-    re.I,
-)
 
 
 class Word(NamedTuple):
+    """In a script without spaces, it is one character."""
+
     start: float
     end: float
     text: str
     opens_cue: bool
+    space: str = " "  # what is written before it
+    size: float = 1
+    is_inside_word: bool = False
 
 
 def spoken_words(cues: list[Cue]) -> list[Word]:
-    cues = _without_repeats(sorted(cues, key=lambda cue: cue.start))
+    cues = without_highlights(_whole_words(sorted(cues, key=lambda cue: cue.start)))
+    captions = _stacked(_each_once([caption_of(cue) for cue in cues if cue.rows]), _share_screen)
+    captions = list(without_labels(without_repeats(captions)))
+    is_unspaced = scripts.is_unspaced("".join(caption.text.strip() for caption in captions))
+    captions = _stacked(captions, lambda a, b: a.start == b.start)
     words: list[Word] = []
-    for cue, following in pairwise([*cues, Cue(float("inf"), None, [])]):
-        end = following.start if cue.end is None else min(cue.end, following.start)
-        words += _timed_words(cue, end)
-    return [word._replace(start=max(0, word.start)) for word in words if word.end >= 0]
+    before = ""
+    for caption, following in pairwise([*captions, Caption(float("inf"), None, "", [])]):
+        end = following.start if caption.end is None else min(caption.end, following.start)
+        if is_unspaced or scripts.is_unspaced(caption.text):
+            words += _characters(caption, end, before)
+            before = words[-1].text if words else ""
+        else:
+            words += _timed_words(caption, end, str.split)
+            before = ""
+    return [w if w.start >= 0 else w._replace(start=0) for w in words if w.end >= 0]
 
 
-def _plain(text: str) -> list[str]:
-    text = _STYLE.sub(" ", _TAG.sub("", _WORD_TIME.sub("", text)))
-    # Twice, because YouTube escapes some forms twice.
-    return _NOT_SPEECH.sub(" ", printable(html.unescape(html.unescape(text)))).split()
-
-
-def _without_repeats(cues: list[Cue]) -> list[Cue]:
-    """Drops the rows that rolling captions show again, and joins cues that start together."""
-    plain = cache(_plain)  # each row is looked at several times
-    filled = [rows for cue in cues if (rows := [row for row in cue.rows if plain(row)])]
-    carried = [
-        len(after) > 1 and plain(after[0]) == plain(before[-1])
-        for before, after in pairwise(filled)
-    ]
-    flashes = sum(map(_is_flash, cues))
-    has_word_times = any(_WORD_TIME.search(row) for rows in filled for row in rows)
-    rolling = (
-        4 * flashes >= len(cues)
-        or (has_word_times and any(carried))
-        or 2 * sum(carried) > max(len(carried), 2)
-    )
-
-    kept: list[Cue] = []
-    last_row: list[str] = []
+def _whole_words(cues: list[Cue]) -> list[Cue]:
+    """whisper.cpp can give each token a cue. Only a token that starts a word has a space."""
+    tokens = [row for cue in cues for row in cue.rows if row]
+    openers = sum(row[0] == " " and row[1:2].isalnum() for row in tokens)
+    if 2 * openers < len(tokens) or any(" " in row.strip() for row in tokens):
+        return cues
+    whole: list[Cue] = []
     for cue in cues:
-        rows = cue.rows
-        first = next((index for index, row in enumerate(rows) if plain(row)), None)
-        if rolling and first is not None:
-            # New words are always on the bottom row, so a real repetition survives.
-            is_old = first + 1 < len(rows) or _is_flash(cue)
-            if is_old and not _WORD_TIME.search(rows[first]) and plain(rows[first]) == last_row:
-                rows = rows[first + 1 :]
-        last_row = next((words for words in map(plain, reversed(rows)) if words), last_row)
-        if kept and kept[-1].start == cue.start:
-            earlier = kept.pop()
-            ends = [end for end in (earlier.end, cue.end) if end is not None]
-            earlier.rows.extend(rows)
-            kept.append(Cue(cue.start, max(ends, default=None), earlier.rows))
-        elif rows:
-            kept.append(cue._replace(rows=list(rows)))
-    return kept
+        text = "".join(cue.rows)
+        if whole and text and not text[0].isspace():
+            whole[-1] = Cue(whole[-1].start, cue.end, [whole[-1].rows[0] + text])
+        elif text:
+            whole.append(cue._replace(rows=[text]))
+    return whole
 
 
-def _is_flash(cue: Cue) -> bool:
-    return cue.end is not None and cue.end - cue.start <= FLASH_SECONDS
+def _each_once(captions: list[Caption]) -> list[Caption]:
+    return captions[:1] + [b for a, b in pairwise(captions) if a != b or not _share_screen(a, b)]
 
 
-def _timed_words(cue: Cue, end: float) -> Iterator[Word]:
-    # A label can have word times inside it, which would cut it in two.
-    pieces = _WORD_TIME.split(
-        _LABEL.sub(lambda own: _WORD_TIME.sub("", own[0]), "\n".join(cue.rows))
-    )
-    starts = [cue.start]
-    for clock in pieces[1::2]:
-        starts.append(min(max(parse_seconds(clock), starts[-1]), end))
+def _share_screen(above: Caption, below: Caption) -> bool:
+    """Some files give each row a cue."""
+    lasts = above.end is not None and above.end - above.start > FLASH_SECONDS
+    return lasts and (above.start, above.end) == (below.start, below.end)
+
+
+def _stacked(
+    captions: list[Caption], belong_together: Callable[[Caption, Caption], bool]
+) -> list[Caption]:
+    groups: list[list[Caption]] = []
+    for caption in captions:
+        if groups and belong_together(groups[-1][0], caption):
+            groups[-1].append(caption)
+        else:
+            groups.append([caption])
+    return list(map(stack, groups))
+
+
+def _pieces(caption: Caption, end: float) -> Iterator[tuple[float, float, str]]:
+    """Its text, cut at its word times, with each piece's start and the next one's."""
+    text, place, start = caption.text, 0, caption.start
+    for at, time in caption.times:
+        # A time within a word, as karaoke has, would split it.
+        if not 0 < at < len(text) or scripts.can_part(text[at - 1], text[at]):
+            stop = min(max(time, start), end)
+            yield start, stop, text[place:at]
+            place, start = at, stop
+    yield start, end, text[place:]
+
+
+def _timed_words(caption: Caption, end: float, split: Callable[[str], list[str]]) -> Iterator[Word]:
     # A subtitle's own end is trusted. A word's is only the next one's start, so pauses hide in it.
-    end_is_known = cue.end is not None and len(pieces) == 1
-    opens_cue = True
-    for piece, (start, stop) in zip(pieces[::2], pairwise([*starts, end]), strict=True):
-        texts = _plain(piece)
+    end_is_known = caption.end is not None and not caption.times and not caption.is_continued
+    opens_cue = not caption.is_continued
+    for start, stop, piece in _pieces(caption, end):
+        texts = split(piece)
         lengths = [0.15 + 0.06 * len(text) for text in texts]
         available = stop - start if end_is_known else min(stop - start, SLOW_SPEECH * sum(lengths))
         pace = available / sum(lengths) if texts else 0
@@ -109,3 +108,19 @@ def _timed_words(cue: Cue, end: float) -> Iterator[Word]:
             yield Word(round(start, 3), round(start + length * pace, 3), text, opens_cue)
             start += length * pace
             opens_cue = False
+
+
+def _characters(caption: Caption, end: float, before: str) -> Iterator[Word]:
+    """The words of a script without spaces, each with the space that it was written with."""
+    place, timed = 0, {at for at, _ in caption.times}
+    for word in _timed_words(caption, end, scripts.split):
+        at = caption.text.index(word.text, place)
+        gap = caption.text[place:at]
+        if word.opens_cue or "\n" in gap:
+            is_spaced, is_inside = not (before and scripts.touch(before, word.text)), False
+        else:
+            is_spaced = bool(gap)
+            is_inside = not (gap or at in timed or scripts.starts_word(before or " ", word.text))
+        size = scripts.size(word.text)
+        yield word._replace(space=" " * is_spaced, size=size, is_inside_word=is_inside)
+        place, before = at + len(word.text), word.text

@@ -10,10 +10,11 @@ from xml.parsers.expat import ExpatError, ParserCreate
 
 from lpc.errors import SourceError
 from lpc.limits import NESTING
-from lpc.sources.subtitles.cues import Cue, with_word_times
+from lpc.sources.subtitles.cues import Cue, style_tag, with_word_times
 from lpc.storage.text import parse_seconds
 
 OPENING = re.compile(r"\s*(?:<[?!][^>]*>[\]>\s]*){0,20}<(?:\w+:)?(?:tt|transcript|timedtext)[\s>]")
+_NOT_STYLE = ("begin", "end", "dur", "id")
 
 Words = Iterator[tuple[float, str]]
 
@@ -56,6 +57,8 @@ def _youtube(root: Element) -> Iterator[Cue]:
         words = [(start, cue.text or "")]
         for word in cue:  # their times count from their paragraph's
             written = "\n" if word.tag == "br" else "".join(word.itertext())
+            if "p" in word.attrib:  # its pen
+                written = f"{style_tag(word.get('p'))}{written}</c>"
             words.append((start + float(word.get("t", 0)) / 1000, written + (word.tail or "")))
         yield with_word_times(start, end, words)
 
@@ -95,8 +98,12 @@ class Ttml:
     def _words(self, element: Element, start: float) -> Words:
         yield start, "\n" if element.tag == "br" else element.text or ""
         for child in element:
-            if child.tag in ("span", "br"):
+            # Ruby text is a reading printed above a word.
+            if child.tag in ("span", "br") and child.get("ruby") not in ("text", "delimiter"):
+                style = {key: value for key, value in child.items() if key not in _NOT_STYLE}
+                yield start, style_tag(style) if style else ""
                 yield from self._words(child, self._span(child, start, None)[0])
+                yield start, "</c>" if style else ""
             yield start, child.tail or ""
 
     def _span(self, own: Element, origin: float, limit: float | None) -> tuple[float, float | None]:
