@@ -1,6 +1,8 @@
 """Sounds and speakers' names are not commentary. Speech in brackets, or before a colon, is."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lpc.records import Line
 from lpc.sources.subtitles import parse_lines
@@ -21,6 +23,7 @@ SPEECH = "The gate is open."
         *("[BLANK_AUDIO]", "[ Silence ]", "[MUSIC PLAYING]", "{wind}", "<laughter>", "<unk>"),
         "[a very long description of how the wind blows through the old trees behind the house "
         "on the hill]",
+        *("⟨wind⟩", "«Musique»", "# music #", "_laughs_", "APPLAUSE", "SOFT MUSIC PLAYS"),
         *("♪", "♪♪♪", "♪ (soft piano) ♪", "♪ upbeat music ♪", "🎵", "¶¶", "...", "♪~"),
         *("【音楽】", "\uff08拍手\uff09", "(笑)", "\uff3b音乐\uff3d", "(박수)", "<|nospeech|>"),
     ],
@@ -51,6 +54,10 @@ def test_a_cue_that_is_a_label_gives_no_line(form, label):
         "(Mira) The gate is open.",
         "(Mira): The gate is open.",
         "MIRA: The gate is open.",
+        "DR. KAY: The gate is open.",
+        "McKAY: The gate is open.",
+        "Narrator: The gate is open.",
+        "Commentator 2: The gate is open.",
         "MIRA:\nThe gate is open.",
         "- OLD MAN (over radio): The gate is open.",
         ">> Mira: The gate is open.",
@@ -91,6 +98,9 @@ def test_a_label_beside_speech_is_left_out(text):
         "Minecraft: Story Mode is next.",
         "GTA: San Andreas is next.",
         "CS:GO is next.",
+        "I LOVE THIS MUSIC",
+        "We are #1 and they are #2.",
+        "Say hi to dark_music_fan.",
         "It is 3:30 and the score is 2:1.",
         "PRO TIP: never dig down.",
         "彼は「行くぞ」と言った。",
@@ -113,6 +123,42 @@ def test_names_are_tags_in_a_file_that_has_a_cast():
     assert said(srt(paced(texts))) == ["Ready?", "Always.", "Rule one: Stay close.", "go on then."]
     texts = ["太郎\uff1a行くぞ。", "花子\uff1a待って。", "太郎\uff1a早く。"]
     assert said(srt(paced(texts))) == ["行くぞ。", "待って。", "早く。"]
+
+
+@pytest.mark.parametrize("tag", ["SPEAKER_01:", "TOM:", "-", "Narrator:"])
+@pytest.mark.parametrize("first", ["Ready?", "No.", "STOP.", SPEECH])
+def test_a_new_speaker_within_a_row(first, tag):
+    assert said(srt(paced([f"{first} {tag} Go."]))) == [first, "Go."]
+
+
+def test_the_colon_of_a_label_makes_no_name_of_the_word_before():
+    texts = ["GO", "[SPEAKER_01]: RUN\n[SPEAKER_02]: Wait."]
+    assert " ".join(said(srt(paced(texts)))) == "GO RUN Wait."
+
+
+def test_captions_in_capitals_keep_their_words():
+    texts = ["TURN OFF", "THAT MUSIC", "RIGHT NOW."]
+    assert " ".join(said(srt(paced(texts)))) == " ".join(texts)
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["", "MIRA: ", "[SPEAKER_03]: ", ">> "]),
+            st.sampled_from(["[{}]", "({})", "*{}*", "{{{}}}", "【{}】", "\uff08{}\uff09"]),
+            st.sampled_from(["laughs", "door slams", "SOFT MUSIC", "keyboard clicking"]),
+            st.integers(0, 4),
+        ),
+        min_size=1,
+    )
+)
+def test_labels_anywhere_leave_the_speech_whole(cues):
+    texts = []
+    for tag, brackets, sound, place in cues:
+        words = SPEECH.split()
+        words.insert(place, brackets.format(sound))
+        texts.append(tag + " ".join(words))
+    assert said(srt(paced(texts, 5, 2))) == [SPEECH] * len(cues)
 
 
 def test_titles_with_colons_are_no_cast():

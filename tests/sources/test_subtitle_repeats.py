@@ -1,6 +1,7 @@
 """Words that captions show again are read once. Words that a speaker says again all stay."""
 
 import json
+import re
 import time
 
 import pytest
@@ -25,6 +26,8 @@ HIGHLIGHTS = {
     "two colours": (srt, '<font color="red">{}</font>', '<font color="white">{}</font>'),
     "ass colour": (ass, "{{\\1c&H00FF00&}}{}{{\\r}}", "{}"),
     "ass underline": (ass, "{{\\u1}}{}{{\\u0}}", "{}"),
+    "braces": (srt, "{{u}}{}{{/u}}", "{}"),
+    "escaped": (vtt, "&lt;u&gt;{}&lt;/u&gt;", "{}"),
     "ttml": (ttml, '<span color="red">{}</span>', "{}"),
 }
 
@@ -72,6 +75,17 @@ def test_highlights_whose_tags_a_converter_dropped(form, rest):
     texts = [*SENTENCES, SENTENCES[1]]
     lines = parse_lines(form(highlighted(texts, "{}", rest=rest)))
     assert lines == [Line(10 * n, 10 * n + 3, text) for n, text in enumerate(texts)]
+
+
+@pytest.mark.parametrize("rest", [0, 0.02])
+@pytest.mark.parametrize("mark", [str.upper, "*{}*".format, "**{}**".format, "[{}]".format])
+def test_highlights_in_plain_text(mark, rest):
+    texts = [*SENTENCES, "I think I see a way."]
+    cues = [
+        (a, b, re.sub("<u>(.*)</u>", lambda found: mark(found[1]), text))
+        for a, b, text in highlighted(texts, rest=rest)
+    ]
+    assert parse_lines(srt(cues)) == [Line(10 * n, 10 * n + 3, t) for n, t in enumerate(texts)]
 
 
 def test_a_sentence_with_one_word_that_could_be_timed():
@@ -151,6 +165,23 @@ def test_a_window_that_slides_along(step):
     assert words_of(said(srt(paced(screens, 0.5)))) == words
 
 
+def test_one_row_that_grows():
+    assert said(srt(paced(["Mind the", "Mind the big", "Mind the big gap."], 0.4))) == [
+        "Mind the big gap."
+    ]
+
+
+@given(
+    st.lists(st.integers(2, 6), min_size=4, max_size=12),
+    st.integers(2, 4),
+    st.sampled_from(FORMS),
+)
+def test_rolling_rows_of_any_length_give_each_word_once(lengths, height, form):
+    rows = [" ".join(f"w{n}x{k}" for k in range(length)) for n, length in enumerate(lengths)]
+    screens = ["\n".join(rows[max(0, n + 1 - height) : n + 1]) for n in range(len(rows))]
+    assert words_of(said(form(paced(screens)))) == words_of(rows)
+
+
 def test_a_cue_that_is_written_twice():
     cues = paced(SENTENCES)
     assert said(srt(sorted(cues * 2))) == SENTENCES
@@ -162,6 +193,7 @@ def test_a_cue_that_is_written_twice():
     [
         ["Go!", "Go!", "Go!", "Go!"],
         ["Come on, push.", "Come on, push.", "Come on, push."],
+        ["Get down!", "GET DOWN!", "Get DOWN!"],
         ["No.", "No, no.", "No, no, no."],
         ["He shoots.", "He shoots wide.", "Corner.", "Corner to the home side."],
         ["Over the wall", "the wall is gone", "and so are we"],
@@ -192,6 +224,8 @@ LONG = {
     "huge cues": lambda n: paced(["go " * n + f"on{k}" for k in range(4)]),
     "tall cues": lambda n: paced(["go\n" * n + f"on{k}" for k in range(4)]),
     "brackets": lambda n: paced(["([*<♪ A: " * n]),
+    "marks": lambda n: paced(["#_«⟨ a. B " * n]),
+    "capitals": lambda n: paced(["GO on", "go ON"] * (n // 2), 0.3),
     "spaces": lambda n: paced(["a" + " " * 20 * n + "b:"]),
     "japanese": lambda n: paced(["橋が狭い" * n]),
     "spaced out": lambda n: paced(["橋 " * 2 * n + "狭い"]),

@@ -51,6 +51,13 @@ def test_a_long_cue_is_cut(language):
     assert all(1 < line.end - line.start <= 10 for line in lines)
 
 
+def test_slow_cues_with_some_full_stops_are_cut_between_cues():
+    texts = [*["川を渡って", "橋の上に敵"] * 6, *["勝った。"] * 5]
+    lines = parse_lines(srt(paced(texts, 3)))
+    assert "".join(line.text for line in lines) == "".join(texts)
+    assert all(line.start % 3 == 0 and line.end - line.start <= 10 for line in lines)
+
+
 def test_a_long_sentence_is_cut_at_its_commas():
     texts = said(srt([(0, 30, "、".join(JAPANESE * 3) + "。")]))
     assert len(texts) > 1 and all(text[-1] in "、。" for text in texts)

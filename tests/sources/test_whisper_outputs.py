@@ -77,6 +77,20 @@ OUTPUTS = {
             "words": [word | {"word": word["word"].strip(",.")} for word in words()],
         }
     ),
+    "vibe.json": json.dumps([{"start": a // 10, "stop": b // 10, "text": t} for a, b, t in MS]),
+    "saved-again.tsv": "start\tend\ttext\n" + each(QUOTED, '{:.1f}\t{:.1f}\t"{}"\n'.format),
+    "text-first.tsv": "text\tstart\tend\n" + each(QUOTED, '"{2}"\t{0}\t{1}\n'.format),
+    "hosted.json": json.dumps({"status": "succeeded", "output": {"segments": entries()}}),
+    "milliseconds.json": json.dumps([{"start": a, "end": b, "text": t} for a, b, t in MS]),
+    "clocks.json": json.dumps(
+        [{"start": clock(a), "end": clock(b), "text": t} for a, b, t in CUES]
+    ),
+    "ranges.json": json.dumps(
+        [{"text": t, "timestamp": f"{clock(a)}-{clock(b)}"} for a, b, t in CUES]
+    ),
+    "times.json": json.dumps([{"start_time": a, "end_time": b, "text": t} for a, b, t in CUES]),
+    "arrows.txt": each(CUES, lambda a, b, text: f"{clock(a)} --> {clock(b)}  {text}\n"),
+    "dashes.txt": each(CUES, "[{:.2f} - {:.2f}] {}\n".format),
     "words.json": json.dumps(words()),
     "stable-ts.tsv": each(MS, "{}\t{}\t{}\n\n".format),
     "timestamped.csv": each(QUOTED, lambda a, b, t: f'"{t}",{a / 1000},{b / 1000}\n'),
@@ -155,6 +169,22 @@ def test_a_chunk_without_an_end():
     chunks = [{"timestamp": [1.0, 3.0], "text": " Go."}, {"timestamp": [5.0, None], "text": " No."}]
     lines = parse_lines(json.dumps({"chunks": chunks}))
     assert [(a, text) for a, _, text in lines] == [(1, "Go."), (5, "No.")]
+
+
+def test_chunks_whose_clock_restarts():
+    spans = [(0, 14, "One."), (14, 28, "Two."), (28, 0, ""), (0, 25, "Three."), (0.5, 4, "Four.")]
+    chunks = [{"timestamp": [a, b], "text": text} for a, b, text in spans]
+    lines = parse_lines(json.dumps({"chunks": chunks}))
+    assert lines == [(0, 14, "One."), (14, 28, "Two."), (28, 53, "Three."), (53.5, 57, "Four.")]
+
+
+def test_a_segment_that_ends_just_before_it_starts():
+    assert said(segments([(3.0, 2.98, "Go."), (5.0, 6.0, "No.")])) == ["Go.", "No."]
+
+
+def test_one_long_segment_does_not_make_whole_seconds_milliseconds():
+    cues = [(1, 3, "Go."), (5, 7, "No."), (10, 100, "Wait.")]
+    assert parse_lines(segments(cues)) == cues
 
 
 @pytest.mark.parametrize("untimed", [{}, {"start": None}, {"start": NAN}])

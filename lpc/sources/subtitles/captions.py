@@ -12,7 +12,7 @@ WORD_TIME = re.compile(rf"<({CLOCK})>")
 TAG = re.compile(
     r"<r[tp]>[^<>]{0,100}</r[tp]>"  # a reading printed above a word
     r"|</?(?:[biusc]|v|em|strong|mark|font|span|lang|ruby|rt)(?:[\s.][^<>]{0,200})?>"
-    r"|\{\\[^{}]{0,200}\}",
+    r"|&lt;/?[biu]&gt;|\{/?[biu]\}|\{\\[^{}]{0,200}\}",
     re.I,
 )
 _BREAK = re.compile(r"<br\s?/?>|[\r\x1c-\x1e]", re.I)

@@ -6,6 +6,7 @@ times, and it skips a malformed timing without a word. Hence this reader.
 
 import re
 from collections.abc import Iterable
+from itertools import chain, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -27,6 +28,7 @@ TOUCH_SECONDS = 0.25
 CUE_BREAK = "\x1e"
 # A file's form shows within this much of it.
 HEAD_CHARACTERS = 8192
+LEAST_MILLISECONDS = 60
 _VTT_METADATA = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
 
@@ -40,6 +42,11 @@ def checked_cue(start: float, end: float | None, text: str) -> Cue:
     if end is not None and end < start:
         raise SourceError(f"the cue at {start:g} s ends before it starts")
     return Cue(start, end, [text])
+
+
+def units_per_second(spans: list[tuple[float, float]]) -> int:
+    """Whole numbers are milliseconds, unless most cues would then be too short to be said."""
+    return 1000 if 2 * sum(b - a > LEAST_MILLISECONDS for a, b in spans) > len(spans) else 1
 
 
 def with_word_times(start: float, end: float | None, words: Iterable[tuple[float, str]]) -> Cue:
@@ -63,7 +70,13 @@ def _timing(row: str) -> re.Match[str] | None:
 
 
 def has_cues(text: str) -> bool:
-    return text.lstrip().startswith("WEBVTT") or any(map(_timing, text.splitlines()))
+    rows = (row for row in text.splitlines() if row.strip())
+    # Where no row of text follows any times, what is beside them is the text, and not settings.
+    return text.lstrip().startswith("WEBVTT") or any(
+        (timing := _timing(row))
+        and (not row[timing.end(2) :].strip() or (below and not _timing(below)))
+        for row, below in pairwise(chain(rows, [""]))
+    )
 
 
 def parse_cues(text: str) -> list[Cue]:

@@ -7,10 +7,12 @@ from typing import Any
 
 from lpc.errors import SourceError
 from lpc.sources.subtitles.cues import HEAD_CHARACTERS, Cue, style_tag, with_word_times
+from lpc.sources.subtitles.spans import spans_of
 from lpc.storage.text import json_lines, parse_json
 
 _KEYS = r'"(?:wireMagic|tStartMs|snippets|segments|systeminfo)"\s*:|"transcription"\s*:\s*\['
 _CHUNK = r'"timestamp"\s*:\s*\['
+_START = r'"start(?:_time|Time)?"|"timestamp"\s*:\s*"[\d:.,]{3,12} ?-+>? ?\d+:'
 _PREAMBLE = r'(?:"(?:task|language|duration)"\s*:[^,{}]{1,40},\s*){0,3}'
 _FILE_KEY = r'"(?:video|subtitles|events|file|file_name|path|audio\w*)"\s*:'
 # JSON Lines, with a segment on each line. A line that names a file belongs to a manifest.
@@ -20,7 +22,7 @@ _SEGMENT_ROW = re.compile(
 # Whisper's starts with all its text, which may be longer than the part of a file that is looked at.
 _OPENING = re.compile(
     rf'\s*(?:\{{.{{0,8000}}?(?:{_KEYS}|{_CHUNK})|\{{\s*{_PREAMBLE}"text"\s*:\s*"'
-    rf'|\[\s*\{{(?=[^{{}}]*(?:"start"|{_CHUNK}))(?=[^{{}}]*"(?:text|word)"))',
+    rf'|\[\s*\{{(?=[^{{}}]*(?:{_START}|{_CHUNK}))(?=[^{{}}]*"(?:text|word)"))',
     re.S,
 )
 # Python writes these for scores that it could not compute, though JSON has no such numbers.
@@ -56,20 +58,22 @@ def _cues(data: dict[str, Any]) -> Iterator[Cue]:
     if "events" in data:
         yield from _json3(data["events"])
         return
-    entries = next((data[key] for key in LISTS if data.get(key)), [])
+    if isinstance(data.get("output"), dict):  # a hosted model's answer
+        data = data["output"]
+    entries: list[Any] = next((data[key] for key in LISTS if data.get(key)), [])
     # OpenAI's API lists the words beside the segments, or in their place.
     words = _words(data)
     if words and not entries:
         entries = [{"start": words[0][0], "end": data["words"][-1]["end"], "text": data["text"]}]
     if not entries and all(data.get(key) is None for key in LISTS):
         raise SourceError('no timed text found: it has no "segments", "chunks" or "events"')
-    latest = 0.0
-    for entry in entries:
-        start, end = _span(entry, latest)
+    spans, unit = spans_of(entries)
+    for entry, (start, end) in zip(entries, spans, strict=True):
         latest = start if end is None else end
         first, last = (bisect_left(words, (time, "")) for time in (start, latest))
-        text = entry["text"] if "text" in entry else entry["word"]
-        yield with_word_times(start, end, _cut(text, start, _words(entry) or words[first:last]))
+        text = _text(entry)
+        own = [(time / unit, word) for time, word in _words(entry)]
+        yield with_word_times(start, end, _cut(text, start, own or words[first:last]))
 
 
 def _json3(events: list[Any]) -> Iterator[Cue]:
@@ -85,31 +89,26 @@ def _json3(events: list[Any]) -> Iterator[Cue]:
             yield with_word_times(start / 1000, end, words)
 
 
-def _span(entry: dict[str, Any], latest: float) -> tuple[float, float | None]:
-    if "offsets" in entry:  # whisper.cpp
-        return entry["offsets"]["from"] / 1000, entry["offsets"]["to"] / 1000
-    if "timestamp" in entry:  # transformers, which has no time where the model gave none
-        start, end = entry["timestamp"]
-        start = latest if start is None else float(start)
-        return start, None if end is None or end < start else float(end)
-    start = float(entry["start"])
-    end = entry.get("end", start + float(entry["duration"]) if "duration" in entry else None)
-    return start, None if end is None else float(end)
+def _text(entry: dict[str, Any]) -> str:
+    text = entry.get("text", entry.get("word"))
+    if not isinstance(text, str):
+        raise TypeError(f'"text" is {text!r:.40}')
+    return text
 
 
 def _words(entry: dict[str, Any]) -> list[Timed]:
     if "offsets" in entry:
         tokens = entry.get("tokens") or []
-        return [(t["offsets"]["from"] / 1000, t["text"]) for t in tokens if "offsets" in t]
-    words = [
+        return [(t["offsets"]["from"], t["text"]) for t in tokens if "offsets" in t]
+    words: list[dict[str, Any]] = [
         # faster-whisper's words were tuples.
         {"start": word[0], "word": word[2]} if isinstance(word, list) else word
         for word in entry.get("words") or []
     ]
     return [
-        (float(word["start"]), word.get("word", word.get("text")))
+        (float(word["start"]), _text(word))
         for word in words
-        if word.get("start") is not None
+        if isinstance(word.get("start"), int | float)
     ]
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
 
 from lpc.records import Line
 from lpc.sources.subtitles.words import Word
@@ -13,6 +13,7 @@ PAUSE_SECONDS = 0.8
 MAX_WORDS, MAX_SENTENCE_WORDS = 16, 30
 MIN_WORDS = 4
 MIN_SECONDS = 0.001
+MAX_UNSPACED_SECONDS = 10
 CUES_PER_STRAY_MARK = 20
 
 _SENTENCE_END = re.compile(
@@ -27,7 +28,7 @@ def cut_lines(words: list[Word]) -> list[Line]:
     lines: list[Line] = []
     for sentence in _sentences(words):
         limit = MAX_SENTENCE_WORDS if _ends_sentence(sentence[-1]) else MAX_WORDS
-        for piece in _pieces(sentence, limit):
+        for piece in chain.from_iterable(map(_cut_at_cues, _pieces(sentence, limit))):
             text = "".join([word.space + word.text for word in piece]).lstrip()
             if not any(map(str.isalnum, text)):  # Whisper writes "..." for silence
                 continue
@@ -46,10 +47,14 @@ def _ends_sentence(word: Word) -> bool:
     return bool(_SENTENCE_END.search(word.text)) and not _ABBREVIATION.fullmatch(word.text)
 
 
+def _is_unspaced(words: list[Word]) -> bool:
+    return 2 * sum(word.size < 1 for word in words) > len(words)
+
+
 def _cues_are_sentences(words: list[Word]) -> bool:
     """Subtitles that leave out full stops mark their sentences with cues instead."""
     openers = [word.text for word in words if word.opens_cue]
-    if 2 * sum(word.size < 1 for word in words) > len(words):
+    if _is_unspaced(words):
         # Scripts without spaces often keep only their question and exclamation marks.
         stops = sum(word.text.endswith(("。", ".")) for word in words)
         return 4 * stops < len(openers) <= sum(word.size for word in words) / 2
@@ -83,6 +88,18 @@ def _pieces(words: list[Word], limit: int) -> Iterator[list[Word]]:
         cut = max(places, key=lambda place: (_break_strength(words, place), place))
         yield words[start:cut]
         start = cut
+    yield words[start:]
+
+
+def _cut_at_cues(words: list[Word]) -> Iterator[list[Word]]:
+    """Without spaces the count of words is a guess, so time bounds a line too."""
+    start = 0
+    if words[-1].end - words[0].start > MAX_UNSPACED_SECONDS and _is_unspaced(words):
+        openings = [place for place, word in enumerate(words) if place and word.opens_cue]
+        for place, following in pairwise([*openings, len(words)]):
+            if words[following - 1].end - words[start].start > MAX_UNSPACED_SECONDS:
+                yield words[start:place]
+                start = place
     yield words[start:]
 
 

@@ -74,7 +74,8 @@ def _repeats(screens: list[Screen]) -> Iterator[int]:
                 grown.append(variety)
     if slid >= LEAST_REPEATS and 3 * slid > len(pairs) and 2 * (slid + len(grown)) > len(pairs):
         return chain([0], (_slid(*pair) for pair in pairs))
-    if len(grown) >= max(LEAST_REPEATS, len(pairs) / 3) and max(grown) > 1:
+    mostly_grows = len(grown) >= max(LEAST_REPEATS, len(pairs) / 3) or len(grown) == len(pairs) > 1
+    if mostly_grows and max(grown) > 1:
         return chain([0], (_grown(*pair) for pair in pairs))
     return _rolled(screens) if _rolls(screens) else iter([])
 

@@ -8,15 +8,16 @@ from lpc.sources.subtitles.cues import CUE_BREAK
 _BRACKETS = re.compile(
     r"(?P<square>\[\[[^\[\]]{0,80}\]\]|\[[^\[\]]{0,200}\]|\{[^{}]{0,80}\}|【[^【】]{0,80}】"
     r"|[\uff3b\uff5b\u3014\u3016][^\uff3d\uff5d\u3015\u3017]{0,80}[\uff3d\uff5d\u3015\u3017]"
-    r"|<\|[^<>]{0,30}\|>)"
+    r"|[⟦⟨][^⟦⟧⟨⟩]{0,80}[⟧⟩]|<\|[^<>]{0,30}\|>)"
     r"|(?P<round>[(\uff08]{1,2}[^()\uff08\uff09]{1,100}[)\uff09]{1,2})"
     # Not the stars of a censored word.
     r"|(?P<stars>(?<![A-Za-z\d*])[*\uff0a]{1,2}[^*\uff0a]{2,60}[*\uff0a]{1,2}(?![A-Za-z\d*]))"
     # These also hold quotations and songs.
-    r"|(?P<quotes>[<《〈「『\uff1c][^<>《》〈〉「」『』\[(]{1,40}[>》〉」』\uff1e]"
+    r"|(?P<quotes>[<«《〈「『\uff1c][^<>«»《》〈〉「」『』\[(]{1,40}[>»》〉」』\uff1e]"
+    rf"|(?<!\w)(?P<mark>[#_])[^#_\[({CUE_BREAK}]{{3,40}}(?P=mark)"
     rf"|[♪♫♬♩🎵🎶][^♪♫♬♩🎵🎶\[({CUE_BREAK}]{{3,40}}[♪♫♬♩🎵🎶])"
 )
-_OPENING = re.compile(r"[\[{【\uff3b\uff5b\u3014\u3016<(\uff08*\uff0a《〈「『\uff1c♪♫♬♩🎵🎶]")
+_OPENING = re.compile(r"[\[{【\uff3b\uff5b\u3014\u3016⟦⟨«#_<(\uff08*\uff0a《〈「『\uff1c♪♫♬♩🎵🎶]")
 _VOICE = re.compile(
     r"\b(?:(?:laugh|sigh|cheer|cough|gasp|scream|groan|grunt|sniff|sob|sobb|yawn|moan|pant|gulp"
     r"|whisper|scoff|snort|burp|mutter|humm|bleep|beep|clapp)(?:s|ing|ter)?"
@@ -32,6 +33,11 @@ _NOISE = re.compile(
     r"|(?:rustl|rumbl|explod|chim|typ|breath)ing|rustles|rumbles|explodes|chimes|opens|closes"
     r"|m[uú]si(?:c|k|ca|que)|музыка|instrumental|bgm|silence|static|gunfire|pause)\b|^speak(?:s|ing)\b"
     r"|^\w{0,4}(?:音[楽乐樂]|[音声聲])$|^(?:음악|เพลง|ดนตรี)$"
+)
+# Broadcasters write a sound in capitals, with no brackets.
+_BARE = re.compile(
+    rf"(?<={CUE_BREAK}) ?(?:[A-Z]{{2,20}} ){{0,2}}"
+    rf"(?:APPLAUSE|LAUGHTER|LAUGHS|CHEERING|MUSIC)(?: PLAYS| PLAYING)? ?(?={CUE_BREAK}|$)"
 )
 _SPEAKER = re.compile(r"(?:speaker|spk)[\s_]*(?:\d+|\w|\?)")
 # A label describes from outside, and leaves out the small words.
@@ -58,6 +64,15 @@ def sound_labels(text: str) -> Iterator[tuple[int, int]]:
         place = found.end() if found and _is_label(found) else opening.end()
         if place > opening.end():
             yield opening.start(), place
+
+
+def bare_labels(text: str) -> list[tuple[int, int]]:
+    """Where all the speech is in capitals too, they say nothing."""
+    labels = [found for found in _BARE.finditer(text) if not _PERSONAL.search(found[0].lower())]
+    is_speech = not labels or sum(map(str.isupper, _BARE.sub("", text))) > sum(
+        map(str.islower, text)
+    )
+    return [] if is_speech else [found.span() for found in labels]
 
 
 def _is_label(found: re.Match[str]) -> bool:

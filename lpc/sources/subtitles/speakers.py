@@ -10,11 +10,16 @@ from lpc.sources.subtitles.cues import CUE_BREAK
 CUES_PER_TAG = 20
 
 _TAG = re.compile(
-    rf"(?:^|[\n{CUE_BREAK}]|(?=>>))[ \t]{{0,40}}(?P<turn>(?:>>+|[-\u2013\u2014]) ?)?"
-    r"(?P<name>[^\W\d_][\w.'\u2019\u0e31-\u0e4e-]{0,24}(?: [\w#&.'\u2019-]{1,20}){0,2})"
-    r"(?: ?\([^()]{1,40}\))?(?:\s{0,40}:(?=\s|$)|\uff1a)"
+    rf"(?:^|[\n{CUE_BREAK}]|(?=>>)|(?P<inline>(?<=[.!?]) |(?<=[。\uff01\uff1f])))"
+    r"[ \t]{0,40}(?P<turn>(?:>>+|[-\u2013\u2014]) ?)?"
+    r"(?P<name>(?:(?i:mrs?|ms|dr|st|lt|sgt|capt|prof)\. )?[^\W\d_][\w.'\u2019\u0e31-\u0e4e-]{0,24}"
+    r"(?:(?<!\w\w\.) [\w#&.'\u2019-]{1,20}){0,2})"  # it stops where a sentence ends
+    r"(?: ?\([^()]{1,40}\))?(?:(?:[ \xa0][ \n]{0,40})?:(?=\s|$)|\uff1a)"
 )
-_NUMBERED = re.compile(r"(?:speaker|spk|話者|说话人)[ _]?(?:#?\d+|[a-z]|unknown)?", re.I)
+_ROLE = re.compile(
+    r"(?:(?i:speaker|spk)|話者|说话人|Narrator|Commentator|Announcer|Caster|Host|Interviewer|Man|Woman)"
+    r"[ _]?(?:#?\d+|(?<=[ _])[A-Za-z]|(?i:unknown))?"
+)
 # Words with which speech leads up to a colon.
 _LEAD_IN = re.compile(
     r"\b(?:step|tip|rule|note|warning|reminder|remember|question|answer|problem|solution|result"
@@ -36,15 +41,17 @@ def speaker_tags(text: str) -> Iterator[tuple[int, int]]:
     doubtful = []
     for found in _TAG.finditer(text):
         name, turn = found["name"], found["turn"] or ""
-        if _NUMBERED.fullmatch(name):
+        if _ROLE.fullmatch(name):
             yield _span(found)
         elif _LEAD_IN.search(name):
             continue
-        elif (name.isupper() and name[1:]) or (turn.startswith(">") and _is_capitalised(name)):
+        elif _is_in_capitals(name) or (turn.startswith(">") and _is_capitalised(name)):
             yield _span(found)
         else:
             doubtful.append(found)
-    uses = Counter(found["name"] for found in doubtful)
+    # Within a row, only a name that also opens one is a speaker's.
+    uses = Counter(found["name"] for found in doubtful if found["inline"] is None)
+    doubtful = [found for found in doubtful if uses[found["name"]]]
     has_cast = max(uses.values(), default=0) > 1
     tags = []
     for found in doubtful:
@@ -62,6 +69,10 @@ def speaker_tags(text: str) -> Iterator[tuple[int, int]]:
     least = text.count(CUE_BREAK) / (CUES_PER_TAG if has_cast else 2)
     if len(tags) > max(1, least):
         yield from tags
+
+
+def _is_in_capitals(name: str) -> bool:
+    return len(name) > 1 and name.removeprefix("Mc").isupper()
 
 
 def _is_capitalised(name: str) -> bool:

@@ -7,13 +7,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from lpc.errors import SourceError
-from lpc.sources.subtitles.cues import HEAD_CHARACTERS, Cue, checked_cue
+from lpc.sources.subtitles.cues import HEAD_CHARACTERS, Cue, checked_cue, units_per_second
 from lpc.storage.text import parse_seconds
 
 COLUMNS = ("start", "end", "text")
 HEAD_ROWS = 20
-# Whole numbers are milliseconds, unless no cue would then last long enough to be said.
-LEAST_MILLISECONDS = 60
 
 # A table that names files is a manifest, of lpc's or of another tool's.
 _FILE_COLUMNS = frozenset(["video", "subtitles", "events", "file", "file_name", "path", "audio"])
@@ -25,6 +23,7 @@ _BARE_ROWS = {
     # whisper-timestamped
     re.compile(rf'(?P<text>[^",]*|".*"),(?=\d+\.\d+,){_SPAN}'): [1, 2, 0],
 }
+_DOUBLED_QUOTE = re.compile(r'[\t\r\n]"[^"\t\r\n]*""')
 _PHRASE = re.compile(r"[^\W\d](?:[.,!?]| \w)|[^\x00-\u0dff]")
 
 
@@ -70,8 +69,10 @@ def parse(text: str, layout: Layout) -> list[Cue]:
             timed.append((parse_seconds(start), parse_seconds(end), said))
         except ValueError as error:
             raise SourceError(f"line {number}: {error}") from error
-    is_whole = all(time.strip().isdecimal() for row in rows.values() for time in row[:2])
-    unit = 1000 if is_whole and any(b - a > LEAST_MILLISECONDS for a, b, _ in timed) else 1
+    is_whole = all(":" not in row[0] for row in rows.values()) and all(
+        start % 1 == end % 1 == 0 for start, end, _ in timed
+    )
+    unit = units_per_second([(a, b) for a, b, _ in timed]) if is_whole else 1
     return [checked_cue(start / unit, end / unit, said) for start, end, said in timed]
 
 
@@ -81,7 +82,10 @@ def _rows(text: str, layout: Layout) -> dict[int, list[str]]:
     lines = io.StringIO(re.sub(r'\\"(?![\r\n])', '""', text), newline=None).readlines()
     above, body = lines[: layout.rows_above], lines[layout.rows_above :]
     # Whisper's TSV quotes nothing, so a quote there is part of the speech.
-    is_quoted = layout.separator != "\t" or '"' in "".join(above[-1:])
+    # A spreadsheet that saves it again doubles them.
+    is_quoted = (
+        layout.separator != "\t" or '"' in "".join(above[-1:]) or bool(_DOUBLED_QUOTE.search(text))
+    )
     reader = csv.reader(
         body,
         delimiter=layout.separator,

@@ -16,7 +16,8 @@ _LRC_OFFSET = re.compile(r"\[offset:\s*([-+]?\d{1,9})\]", re.I)
 _TIME = rf"({CLOCK}|\d{{1,6}}\.\d{{1,20}}|\d{{1,6}}(?=s))s?"
 CONSOLE_ROW = re.compile(
     r"(?:^|(?<=\r))[ \t]*(?:Transcript: )?"  # WhisperX's prefix
-    rf"\[ ?{_TIME} ?-{{1,2}}> ?{_TIME} ?\] {{0,2}}([^\r\n]*)",
+    rf"(?:[\[(] ?|(?=[\d:.,s ]{{1,40}}-?->))"  # without brackets, a mere dash could be anything
+    rf"{_TIME} ?(?:-{{1,2}}>|[-\u2013]) ?{_TIME}(?: ?[\])]:?|:?[ \t]) {{0,2}}([^\r\n]*)",
     re.M,
 )
 

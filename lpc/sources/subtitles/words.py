@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lpc.sources.subtitles import scripts
 from lpc.sources.subtitles.captions import Caption, caption_of, stack
 from lpc.sources.subtitles.cues import Cue
+from lpc.sources.subtitles.emphasis import with_tags
 from lpc.sources.subtitles.highlights import without_highlights
 from lpc.sources.subtitles.labels import without_labels
 from lpc.sources.subtitles.rolling import FLASH_SECONDS, without_repeats
@@ -27,7 +28,8 @@ class Word(NamedTuple):
 
 
 def spoken_words(cues: list[Cue]) -> list[Word]:
-    cues = without_highlights(_whole_words(sorted(cues, key=lambda cue: cue.start)))
+    cues = _whole_words(sorted(cues, key=lambda cue: cue.start))
+    cues = without_highlights(list(with_tags(cues)))
     captions = _stacked(_each_once([caption_of(cue) for cue in cues if cue.rows]), _share_screen)
     captions = list(without_labels(without_repeats(captions)))
     is_unspaced = scripts.is_unspaced("".join(caption.text.strip() for caption in captions))
