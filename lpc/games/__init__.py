@@ -1,9 +1,12 @@
 """All that lpc knows about each game. A new game is one file and one line of this registry."""
 
+import json
 from functools import cache
 from pkgutil import resolve_name
 
+from lpc.errors import SourceError
 from lpc.games.base import Game, Role
+from lpc.games.resaved import BY_COLUMN, outline, parse_log
 
 GAMES = {
     "league": "lpc.games.league:League",
@@ -25,3 +28,14 @@ def recognise(text: str) -> tuple[Game, Role] | None:
         if role := game.role_of(text[:HEAD_BYTES]):
             return game, role
     return None
+
+
+def recognise_whole(text: str) -> tuple[Game, Role] | None:
+    """The same, given all of a file, whose start alone may tell nothing or mislead."""
+    found = recognise(text)
+    if found and found[1] == "events" and not BY_COLUMN.match(text):
+        return found
+    try:
+        return recognise(json.dumps(outline(parse_log(text)))) or found
+    except SourceError:
+        return found

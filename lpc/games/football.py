@@ -6,9 +6,11 @@ from typing import Any, ClassVar
 
 from lpc.errors import SourceError
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
+from lpc.games.generic import opens_with_event
 from lpc.games.narration import Beat, Phrase, Weight, aside, number, say
+from lpc.games.resaved import BY_COLUMN, without_nulls
+from lpc.games.statsbomb import read_events
 from lpc.records import Entity, Event, Match
-from lpc.storage.text import parse_json, parse_seconds
 
 SHOOT_OUT = 5
 FINAL_THIRD = 80  # of a pitch 120 long, which each team attacks from left to right
@@ -17,6 +19,8 @@ SPELL_SECONDS, SPELL_ATTACKS = 240, 4
 BULKY = frozenset(
     ["id", "index", "type", "related_events", "freeze_frame", "lineup", "key_pass_id"]
 )
+# In a table saved column by column, the first fills the head.
+SORTED_FIRST = ("50_50", "bad_behaviour", "ball_receipt", "ball_recovery", "related_events")
 PARTICLES = frozenset(
     ["van", "von", "de", "der", "den", "di", "da", "del", "el", "le", "la", "ben"]
 )
@@ -42,22 +46,30 @@ class Football(Game):
     routine = frozenset(["Ball Receipt*", "Carry", "Pressure", "Starting XI", "Tactical Shift"])
 
     def role_of(self, head: str) -> Role | None:
-        if not head.lstrip().startswith("["):
+        def has(*keys: str) -> bool:  # whole, or as `json_normalize` joins them
+            return any(f'"{key}"' in head or f'"{key}.' in head for key in keys)
+
+        if not head.lstrip().startswith(("[", "{")) or opens_with_event(head):
             return None
-        if '"play_pattern"' in head or '"possession_team"' in head:
+        if has("play_pattern", "possession_team") or (has("tactics") and has("jersey_number")):
             return "events"
-        return "details" if '"team_name"' in head and '"lineup"' in head else None
+        if has("period") and has("timestamp", "minute") and has("Starting XI", "Half Start"):
+            return "events"
+        if BY_COLUMN.match(head) and has(*SORTED_FIRST):
+            return "events"
+        return "details" if has("lineup") and has("team_name", "player_name") else None
 
     def read(self, files: LogFiles) -> Match:
-        raw = parse_json(files.text)
+        timed = read_events(files.text)
+        raw = [entry for _, entry in timed]
         teams = list(dict.fromkeys(entry["team"]["name"] for entry in raw))
         if len(teams) != 2:
             raise SourceError(f"a match has two teams, and this has {len(teams)}")
-        players = _players(raw, files.details, teams)
-        by_id = {entry["id"]: entry for entry in raw}
+        players = _players(raw, without_nulls(files.details), teams)
+        by_id = {entry["id"]: entry for entry in raw if "id" in entry}
         periods: dict[int, list[Event]] = {}
-        for entry in raw:
-            periods.setdefault(entry["period"], []).append(_event(entry, players, by_id))
+        for clock, entry in timed:
+            periods.setdefault(entry["period"], []).append(_event(clock, entry, players, by_id))
         if files.period is not None and files.period not in periods:
             raise SourceError(f"it has no period {files.period}, only {sorted(periods)}")
 
@@ -152,9 +164,14 @@ def _team(name: str) -> Entity:
     return Entity(name, spoken, aliases=[word for word in name.split()[1:] if len(word) > 3])
 
 
+def _nickname(player: dict[str, Any]) -> str:
+    """Older lineups have none."""
+    return str(player.get("player_nickname") or player["player_name"])
+
+
 def _surname(player: dict[str, Any]) -> str:
     """Of a player in the lineups."""
-    words = (player["player_nickname"] or player["player_name"]).split()
+    words = _nickname(player).split()
     if "Korea" in player.get("country", {}).get("name", ""):  # the family name may be first
         return str(next((word for word in words if "-" not in word), words[0]))
     start = len(words) - 1
@@ -179,9 +196,7 @@ def _players(raw: list[Any], lineups: Any, teams: list[str]) -> dict[int, Entity
         if {team for _, team in listed.values()} != set(teams) or known.keys() - listed.keys():
             raise SourceError("its lineups are from another match: the teams or players differ")
         known |= {key: (player["player_name"], team) for key, (player, team) in listed.items()}
-        nicknames = {
-            key: p["player_nickname"] or p["player_name"] for key, (p, _) in listed.items()
-        }
+        nicknames = {key: _nickname(player) for key, (player, _) in listed.items()}
         surnames = {key: _surname(player) for key, (player, _) in listed.items()}
     sharers = Counter(surnames.values())
     players = {}
@@ -195,7 +210,9 @@ def _players(raw: list[Any], lineups: Any, teams: list[str]) -> dict[int, Entity
     return players
 
 
-def _event(entry: dict[str, Any], players: dict[int, Entity], by_id: dict[str, Any]) -> Event:
+def _event(
+    clock: float, entry: dict[str, Any], players: dict[int, Entity], by_id: dict[str, Any]
+) -> Event:
     """StatsBomb nests each type's own fields under its name. They are flattened here."""
     own: dict[str, Any] = {}
     for value in entry.values():
@@ -213,7 +230,7 @@ def _event(entry: dict[str, Any], players: dict[int, Entity], by_id: dict[str, A
 
     provider = name(by_id.get(own.get("key_pass_id", ""), {}).get("player"))
     return Event(
-        parse_seconds(entry["timestamp"]),
+        clock,
         entry["type"]["name"],
         name(entry.get("player")),
         name(own.get("recipient") or own.get("replacement")),

@@ -108,6 +108,7 @@ def _from_keyframe(video: Video, start: float) -> tuple[float, Iterator[Any]]:
 class Copied:
     def __init__(self, video: Video, out: Any) -> None:
         self.out, self.end = out, 0.0
+        self.decoded: int | None = None
         self.stream = out.add_stream_from_template(video.stream, opaque=True)
 
     def add(self, packet: Any, origin: float) -> None:
@@ -115,6 +116,12 @@ class Copied:
         after_the_last = round(self.end / packet.time_base) + shift
         packet.pts = shown_at(packet, after_the_last) - shift
         packet.dts = None if packet.dts is None else packet.dts - shift
+        if packet.dts is not None:
+            # A step back that is too small to be a break would still stop the muxer.
+            if self.decoded is not None and packet.dts <= self.decoded:
+                packet.dts = self.decoded + math.ceil(MILLISECOND / packet.time_base)
+                packet.pts = max(packet.pts, packet.dts)
+            self.decoded = packet.dts
         self.end = max(self.end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
         packet.stream = self.stream
         self.out.mux(packet)

@@ -103,7 +103,7 @@ def _page(page: Page, folder: Location, settings: CommentateSettings) -> Page:
     video = source.recording
     page = replace(page, video=playable_copy(Location(video), folder) if video else None)
     if source.kind == "events":
-        match, lines = load_match(source, settings.data_dragon)
+        match, lines = load_match(source, settings.data_dragon, language=settings.language)
         # A broadcast's other games have pages of their own.
         first, last = map(match.timing.recorded, (min(0, match.events[0].clock), match.end))
         return replace(

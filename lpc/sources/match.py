@@ -6,25 +6,37 @@ from dataclasses import replace
 from lpc.analysis.alignment import align
 from lpc.analysis.names import is_cased
 from lpc.errors import SourceError
-from lpc.games import GAMES, game_named, recognise
+from lpc.games import GAMES, game_named, recognise_whole
 from lpc.games.base import LogFiles
 from lpc.games.mentions import Claims
+from lpc.games.resaved import parse_log
 from lpc.limits import MATCH_SECONDS
 from lpc.records import Line, Match, Source, Timing
+from lpc.settings import SamplingSettings
 from lpc.sources.subtitles import read_lines
 from lpc.storage.location import Location
-from lpc.storage.text import parse_file, parse_json
+from lpc.storage.text import parse_file
 
 
 def load_match(
-    source: Source, names: str | None = None, heard: list[Line] | None = None
+    source: Source,
+    names: str | None = None,
+    heard: list[Line] | None = None,
+    *,
+    language: str | None = None,
 ) -> tuple[Match, list[Line] | None]:
-    """The match with its timing set, and its commentary on the recording's clock, if it has any."""
-    details = parse_file(Location(source.details), parse_json) if source.details else None
+    """The match with its timing set, and its commentary on the recording's clock, if it has any.
+
+    With no subtitle file, that is `heard`, or its video's text track in `language`. Unless a
+    language is given, the video is not opened.
+    """
+    details = parse_file(Location(source.details), parse_log) if source.details else None
     match = parse_file(
         Location(source.path), lambda text: _read(LogFiles(text, details, source.period, names))
     )
     lines = read_lines(Location(source.subtitles)) if source.subtitles else heard
+    if lines is None and language is not None and source.video:
+        lines = _track_lines(source.video, language)
     if lines is None:
         return replace(match, timing=Timing(source.offset or 0.0)), None
     if match.restarts and source.offset is not None:
@@ -36,8 +48,17 @@ def load_match(
     return replace(match, timing=timing), lines
 
 
+def _track_lines(video: str, language: str) -> list[Line] | None:
+    from lpc.sources.recording import Recording  # here, since it imports av
+
+    try:
+        return Recording(Source("video", video, video), SamplingSettings()).lines(language) or None
+    except SourceError:  # as in ingest, a bad video does not fail its log
+        return None
+
+
 def _read(files: LogFiles) -> Match:
-    found = recognise(files.text)
+    found = recognise_whole(files.text)
     if found is None:
         raise SourceError(f"it is not an event log of a known game ({', '.join(GAMES)})")
     game, role = found

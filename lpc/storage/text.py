@@ -36,7 +36,7 @@ def json_lines(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if not row.strip():
             continue
         try:
-            value = json.loads(row)
+            value = _loads(row)
         except RecursionError:
             raise SourceError(f"line {number} is nested {TOO_DEEP}") from None
         except ValueError as error:
@@ -44,6 +44,13 @@ def json_lines(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if not isinstance(value, dict):
             raise SourceError(f"line {number} is not a JSON object")
         yield number, {key.strip().lower(): item for key, item in value.items()}
+
+
+def _loads(row: str) -> Any:
+    try:
+        return orjson.loads(row)
+    except ValueError:  # Python's slower parser also takes NaN
+        return json.loads(row)
 
 
 def parse_json(text: str) -> Any:

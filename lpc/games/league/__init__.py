@@ -6,16 +6,18 @@ from typing import Any, ClassVar
 
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
 from lpc.games.generic import opens_with_event
-from lpc.games.league import live_client, timeline
+from lpc.games.league import forms, live_client, modes, timeline
 from lpc.games.league.data_dragon import DataDragon
 from lpc.games.league.objectives import is_steal
 from lpc.games.league.story import Story
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, RED
 from lpc.games.narration import Beat
+from lpc.games.resaved import parse_log
 from lpc.records import Event, Match
-from lpc.storage.text import parse_json
 
 GOLD_STEP = 2000
+PLAYER_KEYS = ("championId", "champLevel", "allInPings", "wardsPlaced", "totalMinionsKilled")
+COMMON_TYPES = (KILL, "ITEM_PURCHASED", "SKILL_LEVEL_UP")
 
 
 class League(Game):
@@ -39,19 +41,30 @@ class League(Game):
 
         if opens_with_event(head):  # Riot writes no such file, and other games use its keys too
             return None
-        if has("frames", "frameInterval") and has("frameInterval", "participantFrames", "events"):
+        if has("frames", "frameInterval") and has("frameInterval", "events"):
             return "events"
-        if has("activePlayer", "allPlayers", "EventName") or (has("match") and has("gameId")):
+        if has("participantFrames", "activePlayer", "allPlayers", "EventName"):
             return "events"
-        if has("gameCreation", "gameDuration"):
+        if has(*modes.TFT_KEYS[:2]) or (has("participants") and has(*modes.TFT_KEYS)):
+            return "events"  # it has no timeline, and is refused by name
+        # Keys can come in any order, so any of a match's long lists may fill the head.
+        is_match = has("gameCreation", "gameDuration", "participantIdentities") or (
+            has("participants", "teams") and has(*PLAYER_KEYS)
+        )
+        if has("match") and (is_match or has("gameId")):
+            return "events"
+        if has("timestamp") and has("participantId", "killerId") and has(*COMMON_TYPES):
+            return "events"
+        if is_match:
             return "details"
         return "names" if has("data", "basic") and has("blurb", "plaintext") else None
 
     def read(self, files: LogFiles) -> Match:
-        log = parse_json(files.text)
-        if "allPlayers" in log or "Events" in log:
+        log = forms.document(parse_log(files.text))
+        if log.keys() & {"allPlayers", "Events", "gameData"}:
             return live_client.read(log)
-        return timeline.read(log, files.details, DataDragon.at(files.names))
+        details = forms.document(files.details) if files.details else None
+        return timeline.read(log, details, DataDragon.at(files.names))
 
     def facts(self, event: Event) -> tuple[str, ...]:
         if event.type == KILL:

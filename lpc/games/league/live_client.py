@@ -1,10 +1,10 @@
 """Reads the game client's own `allgamedata`, into the same records as a timeline."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
 
 from lpc.errors import SourceError
-from lpc.games.league import terms
+from lpc.games.league import modes, terms
 from lpc.games.league.terms import (
     BLUE,
     BUILDING,
@@ -16,6 +16,7 @@ from lpc.games.league.terms import (
     SPECIAL_KILL,
     Participant,
 )
+from lpc.games.resaved import Json, parse_elapsed, without_nulls
 from lpc.records import Entity, Event, Match
 
 SIDES = {"ORDER": BLUE, "CHAOS": RED}
@@ -32,37 +33,47 @@ SIDE_TIERS = {3: "outer", 2: "inner", 1: "base"}
 MID_TIERS = {5: "outer", 4: "inner", 3: "base", 2: "nexus", 1: "nexus"}
 # Blue's side-lane base towers are numbered among the middle ones.
 MISPLACED = {6: "top", 7: "bot"}
-
-Json = dict[str, Any]
+# Newer names, such as `Turret_TChaos_L2_P3_<id>_0`, number the lanes and the places in them.
+NUMBERED_LANES = {"0": "bot", "1": "mid", "2": "top"}
+PLACES = {"1": "base", "2": "inner", "3": "outer", "4": "nexus", "5": "nexus"}
+NAME_KEYS = ("riotIdGameName", "riotId", "summonerName")
 
 
 def read(log: Json) -> Match:
+    game = without_nulls(log.get("gameData"), whole=True) or {}
+    modes.check_stated(game)
     if "allPlayers" not in log:
         raise SourceError("it has events but no players; save /liveclientdata/allgamedata")
     people = log["allPlayers"]
+    entries = without_nulls(log["events"]["Events"], whole=True)
+    if any(person["team"] not in SIDES for person in people):
+        modes.refuse(game.get("gameMode"))
     teams, entities = terms.roster(
-        [
-            Participant(
-                SIDES[p["team"]], p.get("riotIdGameName") or p["summonerName"], p["championName"]
-            )
-            for p in people
-        ]
+        [Participant(SIDES[p["team"]], next(_names(p), None), p["championName"]) for p in people]
     )
     players = {
-        person[key]: entity
+        name: entity
         for person, entity in zip(people, entities, strict=True)
-        for key in ("summonerName", "riotId", "riotIdGameName")
-        if person.get(key)
+        for name in _names(person)
     }
     # The result is given as the recording player's, who is absent for a spectator.
-    own_name = log.get("activePlayer", {}).get("summonerName", "")
-    viewer = players.get(own_name) or players.get(own_name.partition("#")[0])
-    game = log.get("gameData", {})
+    viewer = next(filter(None, map(players.get, _names(log.get("activePlayer", {})))), None)
     on_rift = game.get("mapNumber", 11) == 11
-    events = [_event(entry, players, viewer, on_rift) for entry in log["events"]["Events"]]
-    end = max([game.get("gameTime", 0), *(event.clock for event in events)])
+    events = [_event(entry, players, viewer, on_rift) for entry in entries]
+    end = max([_seconds(game.get("gameTime", 0)), *(event.clock for event in events)])
     context: Json = {"gold": [], "winner": None, "souls": True, "major_items": []}
     return Match("league", teams, entities, events, round(end, 3), context)
+
+
+def _names(person: Json) -> Iterator[str]:
+    """Events leave the tag off a Riot ID, which only newer clients also give without it."""
+    for key in NAME_KEYS:
+        name = person.get(key) or ""
+        yield from filter(None, [name.partition("#")[0], name])
+
+
+def _seconds(time: float | str) -> float:
+    return parse_elapsed(time) if isinstance(time, str) else float(time)
 
 
 def _event(entry: Json, players: dict[str, Entity], viewer: Entity | None, on_rift: bool) -> Event:
@@ -85,7 +96,7 @@ def _event(entry: Json, players: dict[str, Entity], viewer: Entity | None, on_ri
             team = viewer.team if entry.get("Result") == "Win" else OTHER[viewer.team]
     flags = {"True": True, "False": False}
     return Event(
-        round(entry["EventTime"], 3),
+        round(_seconds(entry["EventTime"]), 3),
         kind,
         actor.name if actor else None,
         victim.name if victim else None,
@@ -101,7 +112,9 @@ def _building(name: str, is_tower: bool, on_rift: bool) -> tuple[str | None, str
     side = re.search(r"_T(?:(1|100|Order)|2|200|Chaos)_", name)
     owner = side and (BLUE if side[1] else RED)
     lane = tier = None
-    if on_rift and (place := re.search(r"_T[12]_([LCR])_?(\d+)", name)):
+    if on_rift and (place := re.search(r"_T(?:Order|Chaos|[12]00)_L(\d)(?:_P(\d+))?", name)):
+        lane, tier = NUMBERED_LANES.get(place[1]), PLACES.get(place[2])
+    elif on_rift and (place := re.search(r"_T[12]_([LCR])_?(\d+)", name)):
         lane, number = LANES[place[1]], int(place[2])
         tier = (MID_TIERS if lane == "mid" else SIDE_TIERS).get(number)
         if is_tower and lane == "mid" and number in MISPLACED:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from typing import Any
 
 from lpc.errors import SourceError
-from lpc.games.league import terms
+from lpc.games.league import forms, modes, terms
 from lpc.games.league.data_dragon import DataDragon, Item, patch_of
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, OTHER, RED, SIDES, Participant
+from lpc.games.resaved import Json
 from lpc.records import Entity, Event, Match
 
 SUMMONERS_RIFT = (1, 2, 11)  # map ids
@@ -18,26 +18,34 @@ INTERNAL_NAMES = {"Monkey King": "Wukong", "Fiddle Sticks": "Fiddlesticks"}
 LEFT_OUT = frozenset(
     ["type", "victimDamageDealt", "victimDamageReceived"]
 )  # most of a file's bytes
+PLAYER_FIELDS = (
+    "participantId",
+    "teamId",
+    "playerSubteamId",
+    "championId",
+    "championName",
+    "riotIdGameName",
+    "summonerName",
+)
 # In these, `teamId` is the team that lost the structure.
 LOSSES = (BUILDING, "TURRET_PLATE_DESTROYED")
 
-Json = dict[str, Any]
 
-
-def read(log: Any, details: Any, names: DataDragon) -> Match:
+def read(log: Json, details: Json | None, names: DataDragon) -> Match:
     if "timeline" in log:
         details = details or log.get("match")
         log = log["timeline"]
-    details = details or {}
-    details = details.get("info", details)
-    log = log.get("info", log)
+    details = _details(details or {})
+    log = forms.document(log.get("info", log))
+    modes.check_stated(details)
     if "frames" not in log:
+        modes.check_stated(_details(log))
         raise SourceError("it is a match's details, with no timeline; give the timeline file")
-    frames = log["frames"]
-    raw = [entry for frame in frames for entry in frame.get("events", [])]
+    frames = [{**f, "timestamp": forms.milliseconds(f["timestamp"])} for f in log["frames"]]
+    raw = forms.restored_events([entry for frame in frames for entry in frame.get("events") or ()])
     if details:
         _check_same_game(log, raw, details)
-    participants = _participants(frames, details, names)
+    participants = _participants(details, names) if details else _unnamed(log, raw)
     teams, entities = terms.roster(list(participants.values()))
     players = dict(zip(participants, entities, strict=True))
     patch = patch_of(details.get("gameVersion", ""))
@@ -61,9 +69,21 @@ def read(log: Any, details: Any, names: DataDragon) -> Match:
     return Match("league", teams, entities, events, end, context)
 
 
+def _details(details: Json) -> Json:
+    """Without the players' statistics, which are most of it."""
+    details = dict(details.get("info") or details)
+    if players := details.get("participants"):
+        details["participants"] = [
+            {key: player.get(key) for key in PLAYER_FIELDS}
+            | {"kills": (player.get("stats") or player).get("kills")}
+            for player in players
+        ]
+    return forms.restored(details) or {}
+
+
 def _check_same_game(log: Json, raw: list[Json], details: Json) -> None:
     if "gameId" in log and "gameId" in details:
-        if log["gameId"] != details["gameId"]:
+        if int(log["gameId"]) != details["gameId"]:
             raise SourceError(
                 f"its details are from another game: {details['gameId']}, not {log['gameId']}"
             )
@@ -71,15 +91,20 @@ def _check_same_game(log: Json, raw: list[Json], details: Json) -> None:
     # A V4 timeline does not say which game it is, but its kills do.
     kills = Counter(entry.get("killerId") for entry in raw if entry["type"] == KILL)
     for player in details["participants"]:
-        stated = player.get("stats", player).get("kills")
-        if stated is not None and stated != kills[player["participantId"]]:
+        stated = player.get("kills")
+        if stated is not None and int(stated) != kills[player["participantId"]]:
             raise SourceError("its details are from another game: the players' kills differ")
 
 
-def _participants(frames: list[Json], details: Json, names: DataDragon) -> dict[int, Participant]:
-    if not details:
-        count = max(len(frame.get("participantFrames") or ()) for frame in frames) or 10
-        return {n: Participant(BLUE if n <= count / 2 else RED) for n in range(1, count + 1)}
+def _unnamed(log: Json, raw: list[Json]) -> dict[int, Participant]:
+    modes.check_stated({key: log[key] for key in ("gameMode", "mapId") if key in log})
+    count = max(len(frame.get("participantFrames") or ()) for frame in log["frames"])
+    count = count or len(log.get("participants", ())) or 10
+    modes.check_played(count, raw)
+    return {n: Participant(BLUE if n <= count / 2 else RED) for n in range(1, count + 1)}
+
+
+def _participants(details: Json, names: DataDragon) -> dict[int, Participant]:
     identities = {
         entry["participantId"]: entry.get("player", {})
         for entry in details.get("participantIdentities", [])
@@ -87,7 +112,7 @@ def _participants(frames: list[Json], details: Json, names: DataDragon) -> dict[
     participants = {}
     for entry in details["participants"]:
         if entry["teamId"] not in SIDES:
-            raise SourceError("only games of two teams are supported")
+            modes.refuse(details.get("gameMode"))
         person = identities.get(entry["participantId"], entry)
         # V5 has an internal name, such as MonkeyKing for Wukong. Data Dragon has the real one.
         internal = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", entry.get("championName", "")) or None
@@ -104,8 +129,8 @@ def _participants(frames: list[Json], details: Json, names: DataDragon) -> dict[
 def _gold(frame: Json, players: dict[int, Entity]) -> list[float]:
     totals = Counter[str | None]()
     for key, entry in frame["participantFrames"].items():
-        if player := players.get(entry.get("participantId", int(key))):
-            totals[player.team] += entry.get("totalGold", 0)
+        if entry and (player := players.get(int(entry.get("participantId") or key))):
+            totals[player.team] += int(entry.get("totalGold") or 0)
     return [frame["timestamp"] / 1000, totals[BLUE], totals[RED]]
 
 

@@ -70,7 +70,7 @@ class EventModel(Network):
             yield tuple(tensor.to(self.device) for tensor in batch)
 
     def commentate(self, source: Source, settings: CommentateSettings) -> Commentary:
-        match, _ = load_match(source, settings.data_dragon)
+        match, _ = load_match(source, settings.data_dragon, language=settings.language)
         windows = cut_windows(match, None, self.spec["window"])
         said = self._aired(match, windows, self._drafts(match, windows, settings), settings)
         return Commentary([comment for _, comment in said])

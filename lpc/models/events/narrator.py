@@ -22,7 +22,7 @@ class Narrator(Commentator):
     needs = "event logs"
 
     def commentate(self, source: Source, settings: CommentateSettings) -> Commentary:
-        match, _ = load_match(source, settings.data_dragon)
+        match, _ = load_match(source, settings.data_dragon, language=settings.language)
         return Commentary(narration(match, settings))
 
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:

@@ -1,5 +1,6 @@
 """Opens a video, finds its main stream, and reads its packets on the clock that a player uses."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -11,6 +12,9 @@ from av.stream import Disposition
 
 from lpc.errors import SourceError
 from lpc.limits import PIXELS, RECORDING_SECONDS
+from lpc.sources.video.breaks import Breaks
+from lpc.sources.video.clock import Clock, can_break
+from lpc.sources.video.fragments import FragmentClock, has_broken_fragments
 from lpc.storage.location import Location
 
 READ_SIZE = 1 << 20
@@ -34,7 +38,13 @@ class Video:
         self.stream = stream
         self.origin = (container.start_time or 0) / av.time_base
         self.stated_length = (container.duration or 0) / av.time_base
-        _require_short(self.stated_length)
+        self.clock: Clock | None = None
+        if can_break(container):
+            self.clock = Clock(container, stream.index, self.origin)
+        elif has_broken_fragments(container, stream):
+            self.clock = FragmentClock(container, stream.index, self.origin)
+        else:  # in the others, it may count a jump
+            _require_short(self.stated_length)
         self.tick = float(stream.time_base or 0)
         self.frame_length = float(1 / (stream.guessed_rate or Fraction(25)))
         self.start = 0.0 if stream.start_time is None else self.seconds(stream.start_time)
@@ -46,14 +56,17 @@ class Video:
 
     @property
     def is_seekable(self) -> bool:
-        return self.container.format.name.startswith(SEEKABLE) and self.stated_length > 0
+        has_index = self.container.format.name.startswith(SEEKABLE) and self.stated_length > 0
+        return has_index and not self.clock
 
     def seek(self, seconds: float) -> None:
         """Back to a keyframe. Where a cut-off file has none, reading finds out where it ends."""
+        if self.clock:  # the time of a packet depends on every break before it
+            return
         with suppress(av.FFmpegError):
             self.container.seek(round((seconds + self.origin) / self.tick), stream=self.stream)
 
-    def note_damage(self, cause: str) -> None:
+    def note_damage(self, cause: str | None) -> None:
         self.damage = self.damage or cause
 
     def stored_size(self, shorter_side: int) -> tuple[int, int]:
@@ -63,7 +76,10 @@ class Video:
         return fit(width, context.height, shorter_side)
 
     def all_packets(self) -> Iterator[Any]:
-        """Of every stream. Ends quietly at damage, and notes it."""
+        """Of every stream, on one unbroken clock. Ends quietly at damage, and notes it."""
+        return self.clock.mended(self._demuxed()) if self.clock else self._demuxed()
+
+    def _demuxed(self) -> Iterator[Any]:
         try:
             yield from (packet for packet in self.container.demux() if packet.size)
         except av.FFmpegError as error:
@@ -72,15 +88,28 @@ class Video:
     def packets(self) -> Iterator[Any]:
         """The main stream's packets."""
         reached = 0.0  # by any stream: the sound may outlast the picture
+        main = self.stream.index
+        breaks = Breaks(self.container, main, self.origin)
+        ticks = [float(stream.time_base or 0) for stream in self.container.streams]
+        latest = [math.inf] * len(ticks)
         for packet in self.all_packets():
-            base = packet.time_base
-            end = (shown_at(packet) + (packet.duration or 0)) * base.numerator / base.denominator
-            reached = max(reached, end, end - self.origin)
-            if packet.stream_index == self.stream.index:
+            index = packet.stream_index
+            time = shown_at(packet) * ticks[index]
+            end = time + (packet.duration or 0) * ticks[index]
+            if end > reached:
+                reached = end
+            if time - latest[index] > breaks.longest:
+                self.note_damage(breaks.at_gap(index, latest[index], time))
+            latest[index] = time
+            if index == main:
+                if packet.is_keyframe and not packet.is_discard and packet.pts is not None:
+                    self.note_damage(breaks.at_keyframe(time, self.end + self.origin))
                 end += 0 if packet.duration else self.frame_length
                 self.end = max(self.end, end - self.origin)
                 _require_short(self.end)
                 yield packet
+        # A stated length may count from zero or from the first timestamp, and counts any jump.
+        reached += max(0, -self.origin) + (self.clock.skipped if self.clock else 0)
         states_length = self.container.format.name.startswith(STATES_LENGTH)
         if states_length and self.stated_length - reached > CUT_OFF_SECONDS:
             self.damage = (

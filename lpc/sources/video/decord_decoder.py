@@ -20,6 +20,11 @@ def sample(
     # decord reports neither the player's clock nor a cut-off file, so the headers supply both.
     packets = (packet for packet in video.packets() if not packet.is_discard)
     times = sorted(video.seconds(shown_at(p)) for p in packets)
+    if video.clock and (time := video.clock.first_break) is not None:
+        raise SourceError(
+            f"its clock restarts or jumps at {time:.1f} s, which decord cannot follow; "
+            "use --decoder pyav"
+        )
     indices = range(len(times))
     # The last index written to a slot stays: its last frame on a grid, otherwise its first.
     chosen = {sampler.slot(times[i]): i for i in (indices if sampler.exact else reversed(indices))}
