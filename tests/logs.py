@@ -49,6 +49,16 @@ def details(game=1, name_key="summonerName"):
     return {"gameId": game, "gameDuration": 1800, "gameVersion": "13.1.1", "participants": players}
 
 
+def live_client(events):
+    """Events that have no time come a minute apart."""
+    players = [
+        {"summonerName": name, "championName": f"C{n}", "team": "ORDER" if n < 5 else "CHAOS"}
+        for n, name in enumerate(NAMES)
+    ]
+    timed = [{"EventTime": 60.0 * n, **event} for n, event in enumerate(events, 1)]
+    return {"allPlayers": players, "events": {"Events": timed}}
+
+
 def save(folder, **files):
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

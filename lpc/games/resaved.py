@@ -45,11 +45,14 @@ def as_records(value: Any) -> Any:
     """The rows of a table in any of pandas' layouts. Anything else is left as it is."""
     if not isinstance(value, dict) or not value:
         return value
-    if "schema" in value and isinstance(value.get("data"), list):
-        return value["data"]
+    if isinstance(value.get("schema"), dict) and isinstance(value.get("data"), list):
+        # pandas adds a column of row numbers, which would pass for a field of each event.
+        added = "index" if value["schema"].get("primaryKey") == ["index"] else None
+        rows = (row for row in value["data"] if isinstance(row, dict))
+        return [{key: item for key, item in row.items() if key != added} for row in rows]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        rows = (row for row in value["data"] if isinstance(row, list))
-        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in rows]
+        cells = (row for row in value["data"] if isinstance(row, list))
+        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in cells]
     if not all(isinstance(part, dict) for part in value.values()):
         return value
     if all(map(str.isdecimal, value)):

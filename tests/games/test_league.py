@@ -8,7 +8,7 @@ from lpc.errors import SourceError
 from lpc.games import game_named, recognise
 from lpc.sources.discovery import discover
 from lpc.sources.match import load_match
-from tests.logs import NAMES, details, kill, loaded, monster, save, timeline, tower
+from tests.logs import NAMES, details, kill, live_client, loaded, monster, save, timeline, tower
 
 EVENTS = [kill(100, 1, 6, 2), tower(200, 0, 100), monster(300, 7, monsterSubType="FIRE_DRAGON")]
 EXPECTED = [
@@ -24,13 +24,7 @@ V4_DETAILS = {
         {"participantId": n + 1, "player": {"summonerName": name}} for n, name in enumerate(NAMES)
     ],
 }
-LIVE = {
-    "allPlayers": [
-        {"summonerName": name, "championName": f"C{n}", "team": "ORDER" if n < 5 else "CHAOS"}
-        for n, name in enumerate(NAMES)
-    ],
-    "events": {
-        "Events": [
+LIVE = live_client([
             {
                 "EventName": "ChampionKill",
                 "EventTime": 100.0,
@@ -51,9 +45,7 @@ LIVE = {
                 "DragonType": "Fire",
                 "Stolen": "False",
             },
-        ]
-    },
-}
+        ])
 SHAPES = {
     "v4": {"timeline": timeline(EVENTS), "match": V4_DETAILS},
     "v5": {

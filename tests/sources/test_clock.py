@@ -5,6 +5,8 @@ import re
 import av
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lpc.errors import SourceError
 from lpc.outputs.playable import playable_copy
@@ -120,6 +122,17 @@ def test_a_clip_is_cut_by_the_mended_clock(tmp_path, form, name):
 @pytest.mark.parametrize("starts", [(0, 0, 0), (0, 7200, 7204), (20, 0, 22), (0, 7200, 0)])
 def test_sound_that_misses_a_break_comes_back_in_step(tmp_path, starts):
     assert_plays_through(joined(tmp_path, "flv", starts, silent=[1]), heard=(1, 9))
+
+
+# Any step back is a break, and so is a step forward of over ten seconds.
+STEPS = st.one_of(st.just(0), st.integers(-9000, -1), st.integers(11, 9000))
+
+
+@settings(max_examples=10)
+@given(st.sampled_from(["mpegts", "flv", "mp4"]), STEPS, STEPS)
+def test_any_two_breaks_are_mended(tmp_path_factory, form, first, second):
+    starts = 20_000 + np.cumsum([0, PIECE + first, PIECE + second])
+    assert_plays_through(joined(tmp_path_factory.mktemp("clock"), form, starts))
 
 
 def test_a_jump_past_the_limit_of_length_is_not_length(tmp_path):

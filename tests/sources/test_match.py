@@ -1,4 +1,5 @@
 import csv
+import json
 import random
 import re
 from dataclasses import replace
@@ -17,6 +18,7 @@ from lpc.sources.subtitles import read_lines
 from lpc.sources.windows import cut_windows
 from lpc.storage.location import Location
 from lpc.storage.text import parse_seconds
+from tests.footage import ffmpeg, steady, write_srt, write_video
 from tests.logs import details, kill, save, timeline
 from tests.support import touch
 
@@ -95,6 +97,37 @@ def test_the_manifests_offset_is_trusted_and_a_video_shares_its_matchs_group(tmp
     )
     match, lines = load_match(log)
     assert cut_windows(match, lines, 60)[0].lines == [Line(9.5, 11.5, "Wow.")]
+
+
+def commentated_starts(command, folder):
+    assert command("commentate", folder / "game.json", folder / "out")[0] == 0
+    rows = (folder / "out/game.jsonl").read_text().splitlines()
+    return [json.loads(row)["start"] for row in rows]
+
+
+@pytest.fixture
+def logged(tmp_path):
+    """A log, and a video's worth of words in which its play starts at 90 s."""
+    match = game(0)
+    save(tmp_path, game=[{"time": e.clock, "type": e.type, "actor": e.actor} for e in match.events])
+    return write_srt(tmp_path / "other/words.srt", commentary(match, lambda _: 90))
+
+
+def test_commentate_aligns_a_log_with_its_videos_subtitle_track(tmp_path, command, logged):
+    unaligned = commentated_starts(command, tmp_path)
+    picture = write_video(tmp_path / "other/picture", steady(1))
+    ffmpeg("-i", picture, "-i", logged, "-c:v", "copy", "-c:s", "mov_text", tmp_path / "game.mp4")
+    aligned = commentated_starts(command, tmp_path)
+    assert aligned and aligned == pytest.approx([start + 90 for start in unaligned], abs=2)
+
+
+@pytest.mark.usefixtures("logged")
+def test_a_video_that_is_silent_or_unreadable_leaves_the_logs_clock(tmp_path, command):
+    unaligned = commentated_starts(command, tmp_path)
+    write_video(tmp_path / "game", steady(1))
+    assert commentated_starts(command, tmp_path) == unaligned
+    touch(tmp_path, "game.mp4")
+    assert commentated_starts(command, tmp_path) == unaligned
 
 
 @pytest.mark.parametrize("typed", ["1,234", "soon", "1:2:3:4", "nan"])
