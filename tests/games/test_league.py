@@ -24,28 +24,30 @@ V4_DETAILS = {
         {"participantId": n + 1, "player": {"summonerName": name}} for n, name in enumerate(NAMES)
     ],
 }
-LIVE = live_client([
-            {
-                "EventName": "ChampionKill",
-                "EventTime": 100.0,
-                "KillerName": NAMES[0],
-                "VictimName": NAMES[5],
-                "Assisters": [NAMES[1]],
-            },
-            {
-                "EventName": "TurretKilled",
-                "EventTime": 200.0,
-                "KillerName": "Minion_T200L2S14N0083",
-                "TurretKilled": "Turret_T1_L_03_A",
-            },
-            {
-                "EventName": "DragonKill",
-                "EventTime": 300.0,
-                "KillerName": NAMES[6],
-                "DragonType": "Fire",
-                "Stolen": "False",
-            },
-        ])
+LIVE = live_client(
+    [
+        {
+            "EventName": "ChampionKill",
+            "EventTime": 100.0,
+            "KillerName": NAMES[0],
+            "VictimName": NAMES[5],
+            "Assisters": [NAMES[1]],
+        },
+        {
+            "EventName": "TurretKilled",
+            "EventTime": 200.0,
+            "KillerName": "Minion_T200L2S14N0083",
+            "TurretKilled": "Turret_T1_L_03_A",
+        },
+        {
+            "EventName": "DragonKill",
+            "EventTime": 300.0,
+            "KillerName": NAMES[6],
+            "DragonType": "Fire",
+            "Stolen": "False",
+        },
+    ]
+)
 SHAPES = {
     "v4": {"timeline": timeline(EVENTS), "match": V4_DETAILS},
     "v5": {

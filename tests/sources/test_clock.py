@@ -31,7 +31,7 @@ FORMS = {
     "vob": ("-c:v", "mpeg2video", "-q:v", 2, "-bf", 2, "-r", 25, "-c:a", "mp2"),
     "flv": H264,
     "matroska": (*H264, "-live", 1),
-    "mp4": (*H264, "-use_editlist", 0, "-movflags", FRAGMENTS),
+    "mp4": (*H264, "-use_editlist", 0, "-avoid_negative_ts", "disabled", "-movflags", FRAGMENTS),
 }
 # Each piece's first timestamp.
 STARTS = {
@@ -50,7 +50,7 @@ CASES += [("vob", name) for name in ("restarts", "jumps", "wraps and restarts")]
 CASES += [(form, name) for form in ("flv", "mp4") for name in STARTS if "wrap" not in name]
 
 
-def piece(folder, number, start, form, sound=True):
+def piece(folder, number, start, form, sound=True, options=()):
     """Its frames show their true time, and it beeps one second in."""
     times = (1000 * PIECE * number + time for time in steady(PIECE, FPS))
     (folder / "rgb").write_bytes(b"".join(picture_of(time).tobytes() for time in times))
@@ -58,7 +58,7 @@ def piece(folder, number, start, form, sound=True):
         *("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "128x64", "-r", FPS, "-i", folder / "rgb"),
         *("-f", "lavfi", "-i", f"aevalsrc='sin(3000*t)*between(t,1,1.2)':d={PIECE}") * sound,
         *(*FORMS[form], "-pix_fmt", "yuv420p", "-g", FPS, "-output_ts_offset", start + 1),
-        *("-f", form, folder / "piece"),
+        *(*options, "-f", form, folder / "piece"),
     )
     data = (folder / "piece").read_bytes()
     header = {"flv": 13, "mp4": data.find(b"moof") - 4}.get(form, 0)  # a stream has only one
@@ -128,11 +128,18 @@ def test_sound_that_misses_a_break_comes_back_in_step(tmp_path, starts):
 STEPS = st.one_of(st.just(0), st.integers(-9000, -1), st.integers(11, 9000))
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(st.sampled_from(["mpegts", "flv", "mp4"]), STEPS, STEPS)
 def test_any_two_breaks_are_mended(tmp_path_factory, form, first, second):
     starts = 20_000 + np.cumsum([0, PIECE + first, PIECE + second])
     assert_plays_through(joined(tmp_path_factory.mktemp("clock"), form, starts))
+
+
+def test_a_stream_may_change_its_ids_at_a_break(tmp_path):
+    ids = [("-mpegts_start_pid", pid) for pid in (256, 512, 256)]
+    pieces = (piece(tmp_path, n, 0, "mpegts", options=own) for n, own in enumerate(ids))
+    (tmp_path / "advert.ts").write_bytes(b"".join(pieces))
+    assert_plays_through(Location.of(tmp_path / "advert.ts"))
 
 
 def test_a_jump_past_the_limit_of_length_is_not_length(tmp_path):

@@ -30,7 +30,7 @@ def refuse(mode: str | None) -> NoReturn:
 def check_stated(game: Json) -> None:
     """By what a match's details, or the Live Client's `gameData`, say of it."""
     mode = str(game.get("gameMode", "")).upper()
-    place, queue = game.get("mapId", game.get("mapNumber", 0)), game.get("queueId", 0)
+    place, queue = game.get("mapId") or game.get("mapNumber", 0), game.get("queueId", 0)
     if found := mode if mode in UNTOLD else MAPS.get(place) or QUEUES.get(queue):
         refuse(found)
     if game.keys() & TFT_KEYS:

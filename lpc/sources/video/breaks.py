@@ -15,21 +15,23 @@ class Breaks:
 
     def __init__(self, container: InputContainer, picture: int, origin: float) -> None:
         self.picture, self.origin = picture, origin
-        self.sounds = {stream.index for stream in container.streams.audio}
-        self.longest = GAP_SECONDS if self.sounds else SILENT_GAP_SECONDS
+        self.sounds = [stream.index for stream in container.streams.audio]
+        self.latest = [math.inf] * len(container.streams)  # infinite until a stream starts
         self.gaps: dict[int, tuple[float, float]] = {}  # the latest in each stream
         self.keyframe = -math.inf
 
-    def at_gap(self, stream: int, start: float, end: float) -> str | None:
-        self.gaps[stream] = start, end
-        if all(index in self.gaps for index in (self.picture, *self.sounds)):
-            starts, ends = zip(*(self.gaps[n] for n in (self.picture, *self.sounds)), strict=True)
-            if min(ends) - max(starts) > self.longest:
-                return (
-                    f"nothing is recorded from {max(starts) - self.origin:.1f} s to "
-                    f"{min(ends) - self.origin:.1f} s; if its clock jumps there, split it there"
-                )
-        return None
+    def at_gap(self, stream: int, end: float) -> str | None:
+        self.gaps[stream] = self.latest[stream], end
+        heard = [index for index in self.sounds if self.latest[index] < math.inf]
+        if not self.gaps.keys() >= {self.picture, *heard}:
+            return None
+        starts, ends = zip(*(self.gaps[index] for index in (self.picture, *heard)), strict=True)
+        if min(ends) - max(starts) <= (GAP_SECONDS if heard else SILENT_GAP_SECONDS):
+            return None
+        return (
+            f"nothing is recorded from {max(starts) - self.origin:.1f} s to "
+            f"{min(ends) - self.origin:.1f} s; if its clock jumps there, split it there"
+        )
 
     def at_keyframe(self, time: float, reached: float) -> str | None:
         before, self.keyframe = self.keyframe, time

@@ -23,7 +23,7 @@ LOOK_AHEAD_PACKETS = 500
 
 def can_break(container: InputContainer) -> bool:
     """Whether it is a format for streams. In the others a gap may be a frozen picture."""
-    return bool(container.format.flags & Flags.ts_discont.value) or container.format.name == "flv"
+    return Flags.ts_discont in Flags(container.format.flags) or container.format.name == "flv"
 
 
 @dataclass(slots=True)

@@ -1,6 +1,5 @@
 """Opens a video, finds its main stream, and reads its packets on the clock that a player uses."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -12,7 +11,7 @@ from av.stream import Disposition
 
 from lpc.errors import SourceError
 from lpc.limits import PIXELS, RECORDING_SECONDS
-from lpc.sources.video.breaks import Breaks
+from lpc.sources.video.breaks import GAP_SECONDS, Breaks
 from lpc.sources.video.clock import Clock, can_break
 from lpc.sources.video.fragments import FragmentClock, has_broken_fragments
 from lpc.storage.location import Location
@@ -23,10 +22,14 @@ STATES_LENGTH = ("mov", "matroska", "avi", "flv")
 CUT_OFF_SECONDS = 1.0
 # Formats with an index, in which a seek lands where it should.
 SEEKABLE = ("mov", "matroska")
+OPTIONS = {
+    "protocol_whitelist": "none",  # so that a playlist named like a video cannot fetch anything
+    "merge_pmt_versions": "1",  # after a break, MPEG-TS may carry its streams under new ids
+}
 
 
 class Video:
-    def __init__(self, container: InputContainer) -> None:
+    def __init__(self, container: InputContainer, in_broken_fragments: bool = False) -> None:
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or stream.disposition & Disposition.attached_pic:
             raise SourceError("it has no video stream; was only the audio downloaded?")
@@ -41,7 +44,7 @@ class Video:
         self.clock: Clock | None = None
         if can_break(container):
             self.clock = Clock(container, stream.index, self.origin)
-        elif has_broken_fragments(container, stream):
+        elif in_broken_fragments:
             self.clock = FragmentClock(container, stream.index, self.origin)
         else:  # in the others, it may count a jump
             _require_short(self.stated_length)
@@ -91,15 +94,15 @@ class Video:
         main = self.stream.index
         breaks = Breaks(self.container, main, self.origin)
         ticks = [float(stream.time_base or 0) for stream in self.container.streams]
-        latest = [math.inf] * len(ticks)
+        latest = breaks.latest
         for packet in self.all_packets():
             index = packet.stream_index
             time = shown_at(packet) * ticks[index]
             end = time + (packet.duration or 0) * ticks[index]
             if end > reached:
                 reached = end
-            if time - latest[index] > breaks.longest:
-                self.note_damage(breaks.at_gap(index, latest[index], time))
+            if time - latest[index] > GAP_SECONDS:
+                self.note_damage(breaks.at_gap(index, time))
             latest[index] = time
             if index == main:
                 if packet.is_keyframe and not packet.is_discard and packet.pts is not None:
@@ -144,21 +147,29 @@ def open_video(file: Location) -> Iterator[Video]:
     with file.open() as stream:
         if stream.size() == 0:
             raise SourceError("the file is empty; download it again")
-        try:
-            # With no protocols allowed, a playlist named like a video cannot fetch anything.
-            container = av.open(
-                stream,
-                "r",
-                buffer_size=READ_SIZE,
-                container_options={"protocol_whitelist": "none"},
-                metadata_errors="replace",
-            )
-        except (av.FFmpegError, OSError) as error:
-            if "AWS Error" in str(error):  # the store's fault, not the file's
-                raise
-            raise SourceError(
-                "it is not a video, or it is cut off before its index; download it again "
-                f"({error.strerror or error})"
-            ) from error
-        with container:
-            yield Video(container)
+        with _opened(stream) as container:
+            if not has_broken_fragments(container):
+                yield Video(container)
+                return
+        # In order of time, all of the picture after a restart would come before its sound.
+        stream.seek(0)
+        with _opened(stream, interleaved_read="0") as container:
+            yield Video(container, in_broken_fragments=True)
+
+
+def _opened(stream: Any, **options: str) -> InputContainer:
+    try:
+        return av.open(
+            stream,
+            "r",
+            buffer_size=READ_SIZE,
+            container_options=OPTIONS | options,
+            metadata_errors="replace",
+        )
+    except (av.FFmpegError, OSError) as error:
+        if "AWS Error" in str(error):  # the store's fault, not the file's
+            raise
+        raise SourceError(
+            "it is not a video, or it is cut off before its index; download it again "
+            f"({error.strerror or error})"
+        ) from error

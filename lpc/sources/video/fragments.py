@@ -4,26 +4,34 @@ FFmpeg reads an MP4 in order of time, which a break upsets, so the breaks are fo
 """
 
 import heapq
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 from lpc.sources.video.clock import JUMP_SECONDS, Clock, move
 
 
-def has_broken_fragments(container: InputContainer, picture: Any) -> bool:
+def has_broken_fragments(container: InputContainer) -> bool:
+    picture: Any = container.format.name.startswith("mov") and container.streams.best("video")
     # Only a file that is not in fragments lists all of its frames in its header.
-    if not container.format.name.startswith("mov") or picture.frames >= len(picture.index_entries):
+    if not picture or picture.frames >= len(entries := picture.index_entries):
         return False
     # With no sound to tell by, a gap may be a frozen picture.
-    longest = int(JUMP_SECONDS / picture.time_base) if container.streams.audio else float("inf")
-    times = (entry.timestamp for entry in picture.index_entries)
-    return not all(0 <= later - earlier <= longest for earlier, later in pairwise(times))
+    longest = int(JUMP_SECONDS / picture.time_base) if container.streams.audio else math.inf
+    times = np.fromiter(map(attrgetter("timestamp"), entries), np.int64, len(entries))
+    steps = np.diff(times)
+    if np.all((steps >= 0) & (steps <= longest)):
+        return False
+    # An edit list also adds to the index, but by using frames again.
+    return all(earlier.pos < later.pos for earlier, later in pairwise(entries))
 
 
 @dataclass(slots=True)
@@ -59,9 +67,9 @@ class FragmentClock(Clock):
         for packet in packets:
             index = packet.stream_index
             shifts = self.shifts.get(index, self.shifts[self.picture])
-            _, shift = shifts[bisect_right(shifts, packet.pos or 0, key=lambda s: s[0]) - 1]
+            since, shift = shifts[bisect_right(shifts, packet.pos or 0, key=lambda s: s[0]) - 1]
             # Where time goes back, FFmpeg marks packets to be dropped and withholds their `dts`.
-            packet = _undiscarded(packet) if shift and packet.is_discard else packet
+            packet = _undiscarded(packet) if since and packet.is_discard else packet
             move(packet, round(shift / packet.time_base))
             if packet.dts is None and packet.pts is not None and index in due:
                 packet.dts = min(due[index], packet.pts)
