@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python3.14
 BIN := .venv/bin
 OUT ?= demo-out
 
@@ -17,7 +17,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports --no-logo
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit("lpc needs Python 3.11 or later: set PYTHON" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit("lpc needs Python 3.14: set PYTHON" if sys.version_info[:2] != (3, 14) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -57,7 +57,8 @@ file_mounts:
 setup_commands:
   - sudo apt-get -o DPkg::Lock::Timeout=600 update -qq
   - sudo apt-get -o DPkg::Lock::Timeout=600 install -y -qq python3-venv
-  - python3 -m venv ~/venv
+  - python3 -m venv ~/uv && ~/uv/bin/pip install --quiet uv  # to fetch a newer Python than Ubuntu's
+  - test -d ~/venv || ~/uv/bin/uv venv --seed --python 3.14 ~/venv
   - ~/venv/bin/pip install --quiet --constraint ~/lpc/constraints.txt ~/lpc
   - grep -q '~/venv/bin' ~/.bashrc || echo 'export PATH=~/venv/bin:$PATH' >> ~/.bashrc
 head_setup_commands: []

@@ -2,9 +2,15 @@
 
 import atexit
 import gc
+import sys
 
 
 def collect_rarely() -> None:
     """By default, collecting takes a quarter of the time to import torch, and to exit after it."""
     gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # which would print its frozen objects as leaks
+        gc.freeze()

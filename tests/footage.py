@@ -63,8 +63,9 @@ def write_video(stem, times, codec="h264", keyframe_every=60, first_timestamp=0,
     tick = 40 if suffix == ".avi" else 1
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream(encoder, 25, {**settings, "g": str(keyframe_every)})
-        stream.width, stream.height, stream.pix_fmt = BITS * BAR, 64, "yuv420p"
-        stream.codec_context.time_base = Fraction(tick, 1000)
+        context = stream.codec_context
+        context.width, context.height, context.pix_fmt = BITS * BAR, 64, "yuv420p"
+        context.time_base = Fraction(tick, 1000)
         for time in times:
             frame = av.VideoFrame.from_ndarray(picture_of(time), "rgb24")
             frame.pts, frame.time_base = (time + first_timestamp) // tick, Fraction(tick, 1000)

@@ -1,5 +1,6 @@
 """Speech to timed text, with Whisper. A voice detector goes first, or noise would get words."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -16,23 +17,29 @@ LONGEST_SECONDS, LONGEST_PAUSE_SECONDS = 28, 1.5
 TOKENS_A_SECOND = 10
 # Whisper's own test for text that has got stuck in a loop.
 LOOPING_RATIO = 2.4
+# Languages that Whisper knows by another code than the standard one.
+WHISPER_CODES = {"nb": "no", "fil": "tl", "jv": "jw"}
 
 Span = tuple[int, int]  # in samples
 
 
 class Transcriber:
     def __init__(self, model: Pin, language: str, threads: int = 1) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its maker
         from silero_vad import load_silero_vad
         from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
         self.device, self.threads = best_device(), threads
         dtype = torch.float16 if self.device.type == "cuda" else torch.float32
-        self.detector = load_silero_vad()
+        self.detector = load_silero_vad(sequence=True)
         self.processor = load(WhisperProcessor.from_pretrained, model)
         self.model: Any = load(WhisperForConditionalGeneration.from_pretrained, model, dtype=dtype)
         self.model.to(self.device)
         knows_several = getattr(self.model.generation_config, "is_multilingual", False)
-        self.task: dict[str, Any] = {"language": language, "task": "transcribe"}
+        self.task: dict[str, Any] = {
+            "language": WHISPER_CODES.get(language, language),
+            "task": "transcribe",
+        }
         self.task = self.task if knows_several else {}
 
     @torch.inference_mode()
@@ -48,11 +55,10 @@ class Transcriber:
         ]
 
     def _utterances(self, samples: Any) -> list[Span]:
-        from silero_vad import get_speech_timestamps
+        from silero_vad import get_speech_timestamps_sequence
 
-        torch.set_num_threads(1)  # its steps are too small to share
-        voiced = get_speech_timestamps(
-            torch.from_numpy(samples),
+        voiced = get_speech_timestamps_sequence(
+            samples,
             self.detector,
             max_speech_duration_s=LONGEST_SECONDS,
             speech_pad_ms=200,

@@ -134,7 +134,9 @@ class Encoded:
     def __init__(self, video: Video, out: Any) -> None:
         self.video, self.out, self.end = video, out, 0.0
         self.stream = out.add_stream("libx264", options={"preset": "veryfast", "crf": "26"})
-        self.stream.width, self.stream.height = (n + n % 2 for n in video.stored_size(ENCODED_SIDE))
+        width, height = (n + n % 2 for n in video.stored_size(ENCODED_SIDE))
+        self.size = width, height
+        self.stream.codec_context.width, self.stream.codec_context.height = self.size
         self.stream.codec_context.time_base = MILLISECOND
 
     def add(self, packet: Any, origin: float) -> None:
@@ -150,7 +152,7 @@ class Encoded:
             )
             if frame.rotation and not self.end:
                 self.stream.set_display_rotation(frame.rotation)
-            frame = frame.reformat(self.stream.width, self.stream.height, "yuv420p")
+            frame = frame.reformat(*self.size, "yuv420p")
             frame.pts, frame.time_base, frame.pict_type = round(time * 1000), MILLISECOND, 0
             self.out.mux(self.stream.encode(frame))
             self.end = time + self.video.frame_length

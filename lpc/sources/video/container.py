@@ -164,7 +164,6 @@ def _opened(stream: Any, **options: str) -> InputContainer:
             "r",
             buffer_size=READ_SIZE,
             container_options=OPTIONS | options,
-            metadata_errors="replace",
         )
     except (av.FFmpegError, OSError) as error:
         if "AWS Error" in str(error):  # the store's fault, not the file's
