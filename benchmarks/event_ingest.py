@@ -19,7 +19,9 @@ def main() -> None:
         logs, dataset = Path(scratch, "logs"), Path(scratch, "dataset")
         for copy in range(COPIES):
             for name in ("pro-v4", "pro-v5"):
-                shutil.copytree(league / name, logs / f"{name}-{copy}")
+                folder = shutil.copytree(league / name, logs / f"{name}-{copy}")
+                for file in folder.rglob("*.json"):  # identical files would be read only once
+                    file.write_bytes(file.read_bytes() + b" " * copy)
         started = time.perf_counter()
         for file in logs.rglob("*.json"):
             json.loads(file.read_bytes())

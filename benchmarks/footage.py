@@ -52,11 +52,23 @@ def master(codec: str, height: int, fps: int) -> Path:
 def archive(codec: str, minutes: int, videos: int = 1, height: int = 720, fps: int = 30) -> Path:
     """A folder of videos, each the master repeated without re-encoding."""
     source = master(codec, height, fps)
-    folder = cache() / f"{source.stem}-{videos}x{minutes}min"
+    folder = cache() / f"{source.stem}-{videos}-of-{minutes}min"
     folder.mkdir(exist_ok=True)
     for index in range(videos):
         output = folder / f"video-{index}{source.suffix}"
-        ffmpeg("-stream_loop", -1, "-i", source, "-t", 60 * minutes, "-c", "copy", output=output)
+        title = "-metadata", f"title={index}"  # lpc would read identical files only once
+        ffmpeg(
+            "-stream_loop",
+            -1,
+            "-i",
+            source,
+            "-t",
+            60 * minutes,
+            *title,
+            "-c",
+            "copy",
+            output=output,
+        )
     return folder
 
 

@@ -29,7 +29,7 @@ def fold_of(dataset: Dataset, fold: int) -> None:
     others = [row.name for row in dataset.sources() if row.name not in VALIDATION]
     splits = dict.fromkeys(VALIDATION, "validation") | dict.fromkeys(others[fold::FOLDS], "test")
     for row in dataset.sources():
-        dataset.record(replace(row, split=splits.get(row.name, "train")))
+        dataset.record([replace(row, split=splits.get(row.name, "train"))])
 
 
 def main(path: str, *models: str) -> None:

@@ -19,7 +19,7 @@ LOGS = 2
 def main(run: str, path: str) -> None:
     model, dataset = load_model(Run.at(run)), Dataset.open(path)
     test = [row for row in model.usable(dataset) if row.split == "test"][:LOGS]
-    matches = [read_match(dataset, row.source_id) for row in test]
+    matches = [read_match(dataset, row) for row in test]
     settings = CommentateSettings(candidates=1)  # the other drafts are sampled
     model.write(matches[0][0], matches[0][1][:2], settings)  # warms up
     seconds, texts = {}, {}
@@ -32,7 +32,7 @@ def main(run: str, path: str) -> None:
             name,
             f"{s:.1f}",
             f"{s / seconds['lpc']:.2f}x",
-            sum(map(list.__eq__, texts[name], texts["lpc"])),
+            sum(map(list.__eq__, texts[name], texts["lpc"], strict=True)),
         ]
         for name, s in seconds.items()
     ]

@@ -46,7 +46,7 @@ def planted_dataset(
         write_parquet(dataset.file("lines", name), lines.schema, [lines])
         groups = (rows.slice(first, ROW_GROUP) for first in range(0, frames, ROW_GROUP))
         write_parquet(dataset.file("frames", name), rows.schema, groups)
-        known = dict.fromkeys(["source_id", "path", "name", "group"], name)
+        known = dict.fromkeys(["source_id", "path", "name", "group", "shard"], name)
         known |= {
             "kind": "video",
             "status": "ok",
@@ -54,7 +54,5 @@ def planted_dataset(
             "frames": frames,
             "pairs": frames,
         }
-        dataset.record(
-            SourceRow(**dict.fromkeys(SourceRow.__annotations__) | known | dataset.spaces)
-        )
+        dataset.record([SourceRow(**known | dataset.spaces)])
     return dataset

@@ -11,11 +11,14 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+
 import lpc
 from benchmarks.measure import print_table
 from lpc.records import digest
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
+from lpc.storage.shards import write_shard
 
 # A hit this near to the passage's middle line shows the passage.
 WITHIN_SECONDS = 15
@@ -44,8 +47,12 @@ def repeated(dataset: Dataset, folder: str) -> int:
     while lines < LINES:
         for row in sources:
             name = digest(row.source_id, lines)
-            dataset.file("lines", row.source_id).copy_to(large.file("lines", name))
-            large.record(replace(row, source_id=name, path=f"{row.path}#{name}"))
+            rows = dataset.read("lines", row)
+            write_shard(
+                large.file("lines", name),
+                [rows.set_column(0, "source_id", pa.repeat(name, len(rows)))],
+            )
+            large.record([replace(row, source_id=name, shard=name, path=f"{row.path}#{name}")])
             lines += row.lines
     return lines
 

@@ -22,7 +22,7 @@ from lpc.storage.location import Location
 SOURCES = 2000  # of each kind
 BAD_EVERY = 50
 CLIP_SECONDS, CLIPS = 4, 12
-PORT = 18333
+PORT, METRICS_PORT = 18333, 18334
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def store() -> Iterator[None]:
         options = f"-dir={folder} -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3 -s3.port={PORT}"
         options += (
             " -s3.port.iceberg=0 -master.telemetry=false -master.volumeSizeLimitMB=1024 "
-            "-volume.max=20"
+            f"-volume.max=20 -metricsPort={METRICS_PORT} -metricsIp=127.0.0.1"
         )
         command = [shutil.which("weed") or sys.exit("weed is not on PATH"), "server"]
         server = subprocess.Popen([*command, *options.split()], stderr=subprocess.DEVNULL)
@@ -68,12 +68,14 @@ def archive(folder: Location, count: int) -> list[Location]:
     files, bad = {}, []
     for n in range(count):
         video, log = folder / f"videos/part {n} [x].mp4", folder / f"logs/{n}_timeline.json"
-        files |= {video: clips[n % CLIPS], log: logs[n % len(logs)]}
+        # Identical files would be read only once. MP4 readers skip a box named "free".
+        files[video] = clips[n % CLIPS] + (12).to_bytes(4) + b"free" + n.to_bytes(4)
+        files[log] = logs[n % len(logs)] + b" " * n
         words = f"1\n00:00:00,000 --> 00:00:03,000\nThis is part {n} of our walk.\n"
         files[folder / f"videos/part {n} [x].srt"] = words.encode()
         if n % BAD_EVERY == 0:
             bad += [video, log]
-    files |= {file: files[file][:1000] for file in bad}
+    files |= {file: files[file][: 1000 + n] for n, file in enumerate(bad)}
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(Location.write_bytes, files, files.values()))
     return bad

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lpc.pipelines.review import review
     from lpc.pipelines.run import run
     from lpc.pipelines.search import search
+    from lpc.pipelines.separate import separate
     from lpc.pipelines.status import status
     from lpc.pipelines.train import train
     from lpc.pipelines.tune import tune
@@ -33,6 +34,7 @@ __all__ = [
     "review",
     "run",
     "search",
+    "separate",
     "status",
     "train",
     "tune",

@@ -237,6 +237,18 @@ def remove(dataset: str, source: str, /, *, dry_run: DryRun = False) -> Any:
     return lpc.remove(dataset, source, dry_run=dry_run)
 
 
+@app.command(sort_key=13)
+def separate(
+    dataset: str,
+    source: str,
+    /,
+    *,
+    undo: Annotated[bool, Parameter(negative="", help="Let lpc decide again.")] = False,
+) -> Any:
+    """Say that a source, or all in a folder, is no copy of any other, whatever lpc found."""
+    return lpc.separate(dataset, source, undo=undo)
+
+
 def main(command: str | None = None) -> int:
     """Runs the command line, or with `command` that one command's arguments."""
     collect_rarely()

@@ -1,6 +1,7 @@
 """Errors whose message is written for the user, and is shown without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -22,6 +23,17 @@ class SourceError(LpcError):
 
 class SetupError(LpcError):
     """This machine lacks a model or a package. No source is to blame, and none can go on."""
+
+
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    """A model that cannot be loaded would fail every source in turn."""
+    try:
+        yield
+    except SetupError:
+        raise
+    except Exception as error:
+        raise SetupError(f"cannot use {model}: {error}") from error
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:

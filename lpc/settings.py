@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     AfterValidator,
@@ -204,10 +204,7 @@ class CommentateSettings(Settings):
     """A folder of Riot's Data Dragon files, which name champions and items."""
 
 
-S = TypeVar("S", bound=Settings)
-
-
-def resolve(
+def resolve[S: Settings](
     kind: type[S],
     preset: str | None = None,
     config: PathLike | None = None,
@@ -217,7 +214,7 @@ def resolve(
     return validate(kind, chosen_values([kind], preset, config, flags or {})[0])
 
 
-def part_of(settings: Settings, kind: type[S]) -> S:
+def part_of[S: Settings](settings: Settings, kind: type[S]) -> S:
     """Those of the settings that another kind has too."""
     return kind(**settings.model_dump(include=set(kind.model_fields)))
 
@@ -268,7 +265,7 @@ def read_config(config: PathLike) -> Values:
         raise UsageError(f"cannot read the config file {config}: {error}") from error
 
 
-def validate(kind: type[S], values: Values) -> S:
+def validate[S: Settings](kind: type[S], values: Values) -> S:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

@@ -1,5 +1,6 @@
 import logging
 import os
+import pickle
 import shutil
 import sys
 from importlib import resources
@@ -160,4 +161,24 @@ def command(monkeypatch, capsys):
         capsys.readouterr()
         return main(), *capsys.readouterr()
 
+    return call
+
+
+@pytest.fixture
+def ingest(monkeypatch, tiny_image_encoder):
+    """`lpc.ingest` on threads. `ingest.read` is what its last call read from the user's files."""
+    import lpc
+    from lpc.pipelines import ingest_threads
+
+    def spy(row, *arguments):
+        call.read += [own.path for own in pickle.loads(row["item"]) if not own.stored_frames]
+        return read(row, *arguments)
+
+    def call(source, dataset, **settings):
+        call.read = []
+        return lpc.ingest(source, dataset, **{"image_encoder": tiny_image_encoder, **settings})
+
+    read, call.read = ingest_threads.read, []
+    monkeypatch.setattr(ingest_threads, "read", spy)
+    monkeypatch.setattr(runtime, "has_cluster", lambda: False)
     return call

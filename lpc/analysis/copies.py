@@ -1,100 +1,211 @@
-"""Finds copies of a recording or a match, however they were encoded, trimmed or named.
+"""Finds the copies among many sources, however they were encoded, trimmed or named.
 
-A source keeps a few marks: hashes of its pictures, phrases or events, each with its time. Those
-with the lowest hashes are kept, so two copies keep the same ones. Copies share many marks at one
-offset in time, which a common menu screen or catchphrase does not give.
+Only sources that share a hash are compared, the likeliest first and each only a few times.
 """
 
-import io
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from lpc.analysis.sayable import spelling
-from lpc.records import Line
+from lpc.analysis import likeness
+from lpc.analysis.likeness import Likeness
+from lpc.analysis.marks import Array, Marks, unpacked
 
-MARK = np.dtype([("hash", "<u4"), ("time", "<f4")])
-MARKS_OF_A_KIND = 64
-PHRASE_WORDS = 6
-GRID = 6
-# A mark that more sources have is an intro or a stock phrase.
-MOST_SHARERS = 64
-# Each sharer is paired with only this many of the next, which is enough to link them all.
-NEIGHBOURS = 7
-LEAST_SHARED, LEAST_SHARE = 4, 0.1
-SLACK_SECONDS, MOMENT_SECONDS = 2, 4
-
-Marks = Iterable[tuple[bytes, float]]
+# Each holder of a hash is paired with only this many others, which is enough to link them all.
+NEIGHBOURS = 4
+MOST_MISSES = 4  # comparisons of one source that join nothing
+# Misses in a row, after which a hash is taken for part of an intro and brings no more pairs.
+MOST_HASH_MISSES = 32
+# What this many sources have, without being copies of one another, is stock material.
+STOCK_HOLDERS = 4
 
 
-def picture_mark(jpeg: bytes) -> bytes:
-    """Which cells of a coarse grid are brighter than the mean."""
-    image = Image.open(io.BytesIO(jpeg))
-    image.draft("L", (4 * GRID, 4 * GRID))
-    cells = np.asarray(image.convert("L").resize((GRID, GRID), Image.Resampling.BOX), int)
-    return np.packbits(cells > cells.mean()).tobytes()
+class Copy(NamedTuple):
+    one: int
+    other: int
+    reason: str
 
 
-def phrase_marks(lines: Iterable[Line]) -> Marks:
-    words = [(word, line.start) for line in lines for word in spelling(line.text).split()]
-    for first in range(len(words) - PHRASE_WORDS + 1):
-        phrase = " ".join(word for word, _ in words[first : first + PHRASE_WORDS])
-        yield phrase.encode(), words[first + PHRASE_WORDS // 2][1]
+class _Kind(NamedTuple):
+    compare: Callable[[Marks, Marks], Likeness | None]
+    hashes: Callable[[Marks], Array]
+    # Sources that have fewer than this share of their hashes in common are not compared.
+    least_share: float
 
 
-def sketch(*kinds: Marks) -> bytes:
-    kept = []
-    for marks in kinds:
-        first_seen: dict[int, float] = {}
-        for content, time in marks:
-            first_seen.setdefault(zlib.crc32(content), time)
-        kept += sorted(first_seen.items())[:MARKS_OF_A_KIND]
-    return np.array(kept, MARK).tobytes()
+def _event_hashes(marks: Marks) -> Array:
+    if sum(marks.events["bits"].tolist()) < likeness.LEAST_BITS:
+        return marks.events["context"]
+    return np.concatenate([marks.events["context"], marks.events["hash"]])
 
 
-def copies(sketches: Sequence[bytes]) -> Iterator[tuple[int, int]]:
-    """Pairs of places. Every copy is linked to the others, though not always directly."""
-    first_of: dict[bytes, int] = {}
-    for place, own in enumerate(sketches):
-        has_enough = len(own) >= LEAST_SHARED * MARK.itemsize
-        if has_enough and first_of.setdefault(own, place) != place:
-            yield first_of[own], place
-    places = list(first_of.values())
-    marks = np.frombuffer(b"".join(first_of), MARK)
-    owners = np.repeat(np.arange(len(places)), [len(own) // MARK.itemsize for own in first_of])
-    _, kinds, sharers = np.unique(marks["hash"], return_inverse=True, return_counts=True)
-    is_telling = sharers[kinds] <= MOST_SHARERS
-    sizes = np.bincount(owners[is_telling], minlength=len(places))
-    useful = is_telling & (sharers[kinds] > 1)
-    pairs, offsets, times = _shared(marks[useful], owners[useful], len(places))
-    bounds = np.flatnonzero(np.diff(pairs, prepend=-1, append=-1))
-    for first, stop in pairwise(bounds.tolist()):
-        if stop - first >= LEAST_SHARED:
-            one, other = divmod(int(pairs[first]), len(sizes))
-            shifts = offsets[first:stop]
-            reach = np.searchsorted(shifts, shifts + 2 * SLACK_SECONDS)
-            best = int((reach - np.arange(len(shifts))).argmax())
-            agreeing = times[first:stop][best : reach[best]]
-            # One stock sentence gives several marks, but only one moment.
-            moments = len(set(agreeing // MOMENT_SECONDS))
-            least = LEAST_SHARE * min(sizes[one], sizes[other])
-            if moments >= LEAST_SHARED and len(agreeing) >= least:
-                yield places[one], places[other]
+KINDS = (
+    _Kind(likeness.of_events, _event_hashes, 1 / 8),
+    _Kind(likeness.of_pictures, lambda marks: marks.pictures, 1 / 64),
+    _Kind(likeness.of_speech, lambda marks: marks.phrases["hash"], 1 / 16),
+)
 
 
-def _shared(marks: np.ndarray, owners: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
-    """For each mark that two sources share, in order: the pair as one number, offset, and time."""
-    kinds = marks["hash"]
-    ranked = np.argsort(kinds, kind="stable")
-    one, other = (
-        np.concatenate(side)
-        for side in zip(*((ranked[:-n], ranked[n:]) for n in range(1, NEIGHBOURS + 1)), strict=True)
-    )
-    same = kinds[one] == kinds[other]
-    one, other = one[same], other[same]
-    pairs, offsets = owners[one] * count + owners[other], marks["time"][other] - marks["time"][one]
-    order = np.lexsort((offsets, pairs))
-    return pairs[order], offsets[order], marks["time"][one][order]
+def find_copies(marks: Sequence[bytes], among: Collection[int] | None = None) -> Iterator[Copy]:
+    """Every copy is linked to the others, though not always directly.
+
+    With `among`, each of those places that has a copy outside them gets one such direct pair.
+    """
+    sources = list(map(unpacked, marks))
+    is_asked = np.zeros(len(sources), bool)
+    is_asked[list(among or ())] = True
+    joined, answered = Groups(), set()
+    for kind in KINDS:
+        search = _Search(sources, kind, is_asked)
+        for copy in search.links() if among is None else search.crossings():
+            if among is None:
+                is_new = joined.join(copy.one, copy.other)
+            elif is_new := copy.one not in answered:
+                answered.add(copy.one)
+            if is_new:
+                yield copy
+
+
+class Groups:
+    def __init__(self) -> None:
+        self._leaders: dict[int, int] = {}
+
+    def leader(self, place: int) -> int:
+        while (above := self._leaders.get(place, place)) != place:
+            self._leaders[place] = self._leaders.get(above, above)
+            place = above
+        return place
+
+    def join(self, one: int, other: int) -> bool:
+        """Whether they were apart."""
+        first, second = sorted((self.leader(one), self.leader(other)))
+        self._leaders[second] = first
+        return first != second
+
+
+class _Search:
+    """By one kind of mark."""
+
+    def __init__(self, sources: list[Marks], kind: _Kind, is_asked: Array) -> None:
+        self.compare = cache(lambda one, other: kind.compare(sources[one], sources[other]))
+        self.is_asked = is_asked
+        hashes = list(map(kind.hashes, sources))
+        holders = np.repeat(np.arange(len(sources)), list(map(len, hashes)))
+        entries = np.unique(np.concatenate([np.empty(0, int), *hashes]) << 31 | holders)
+        self.hashes, self.holders = entries >> 31, entries & (2**31 - 1)
+        self.pairs = _likeliest_pairs(self.hashes, self.holders, is_asked, kind.least_share)
+        self.stock: Set[int] = frozenset()
+        self.groups, self.copies = self._grouped()
+        if self.copies:
+            # Only now can many copies of one thing be told from many things with one intro.
+            self.stock = self._stock()
+            self.groups, self.copies = self._grouped()
+
+    def links(self) -> list[Copy]:
+        return self.copies
+
+    def crossings(self) -> Iterator[Copy]:
+        """Each with the place that was asked about first."""
+        answered, misses = set(), Counter[int]()
+        for one, other, _ in self.pairs:
+            pair = one, other
+            inside, outside = pair if self.is_asked[pair[0]] else pair[::-1]
+            if (
+                self.is_asked[inside] > self.is_asked[outside]
+                and inside not in answered
+                and misses[inside] < 4 * MOST_MISSES
+                and self.groups.leader(inside) == self.groups.leader(outside)
+            ):
+                if found := self._likeness(*pair):
+                    answered.add(inside)
+                    yield Copy(inside, outside, found.reason)
+                misses[inside] += 1
+
+    def _likeness(self, one: int, other: int) -> Likeness | None:
+        found = self.compare(one, other)
+        return found if found and found.holds_without(self.stock) else None
+
+    def _grouped(self) -> tuple[Groups, list[Copy]]:
+        groups, copies, parts = Groups(), [], []
+        misses = [0] * len(self.is_asked)
+        hash_misses = Counter[int]()
+        for one, other, key in self.pairs:
+            if min(misses[one], misses[other]) >= MOST_MISSES:
+                continue
+            if hash_misses[key] >= MOST_HASH_MISSES:
+                continue
+            if groups.leader(one) == groups.leader(other):
+                continue
+            found = self._likeness(one, other)
+            if found and found.is_whole:
+                groups.join(one, other)
+                hash_misses[key] = 0
+                copies.append(Copy(one, other, found.reason))
+                continue
+            misses[one] += 1
+            misses[other] += 1
+            hash_misses[key] += 1
+            if found:
+                part, whole = (one, other) if found.lengths[0] < found.lengths[1] else (other, one)
+                parts.append(Copy(part, whole, found.reason))
+        return groups, copies + _join_parts(groups, parts)
+
+    def _stock(self) -> Set[int]:
+        leaders = np.array(list(map(self.groups.leader, range(len(self.is_asked)))))
+        held = np.unique(self.hashes << 31 | leaders[self.holders]) >> 31
+        hashes, counts = np.unique(held, return_counts=True)
+        return frozenset(hashes[counts >= STOCK_HOLDERS].tolist())
+
+
+def _join_parts(groups: Groups, parts: list[Copy]) -> list[Copy]:
+    """A part of several different sources is their intro or the like, and joins none of them."""
+    joined: list[Copy] = []
+    while True:
+        wholes: dict[int, dict[int, Copy]] = defaultdict(dict)
+        for copy in parts:
+            if (part := groups.leader(copy.one)) != (whole := groups.leader(copy.other)):
+                wholes[part].setdefault(whole, copy)
+        clear = [copy for found in wholes.values() if len(found) == 1 for copy in found.values()]
+        if not clear:
+            return joined
+        joined += [copy for copy in clear if groups.join(copy.one, copy.other)]
+
+
+def _likeliest_pairs(
+    hashes: Array, holders: Array, is_asked: Array, least_share: float
+) -> list[tuple[int, int, int]]:
+    """Pairs that share enough hashes, of which the rare count for most. `hashes` are in order.
+
+    With each pair comes the commonest hash that it needs in order to have enough.
+    """
+    entries = np.arange(len(hashes))
+    asked, others = entries[is_asked[holders]], entries[~is_asked[holders]]
+    steps = range(1, NEIGHBOURS + 1)
+    sides = [(entries[:-step], entries[step:]) for step in steps]
+    if len(others):
+        nearest = np.searchsorted(others, asked)
+        sides += [
+            (asked, others.take(nearest + step, mode="clip"))
+            for step in range(-NEIGHBOURS // 2, NEIGHBOURS // 2)
+        ]
+    _, counts = np.unique(hashes, return_counts=True)
+    sharers = np.repeat(counts, counts)
+    keys, shared = [], []
+    for here, there in sides:
+        same = hashes[here] == hashes[there]
+        one, other = holders[here[same]], holders[there[same]]
+        keys.append(np.minimum(one, other) << 31 | np.maximum(one, other))
+        shared.append(here[same])
+    pairs, common = np.concatenate(keys), np.concatenate(shared)
+    order = np.lexsort((sharers[common], pairs))
+    pairs, common = pairs[order], common[order]
+    pairs, firsts, counts = np.unique(pairs, return_index=True, return_counts=True)
+    one, other, sizes = pairs >> 31, pairs & (2**31 - 1), np.bincount(holders)
+    least = np.ceil(least_share * np.minimum(sizes[one], sizes[other])).astype(int)
+    order = np.argsort(-np.add.reduceat(1 / sharers[common], firsts), kind="stable")
+    order = order[counts[order] >= least[order]]
+    needed = hashes[common[firsts[order] + least[order] - 1]]
+    return list(zip(one[order].tolist(), other[order].tolist(), needed.tolist(), strict=True))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 
 LEAST_WORDS = 5
+SPACELESS = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts, as a regular expression's ranges
 
 _WORD = re.compile(r"[^\W_]+(?:['\u2019]\w+)?")
 _HOUSEKEEPING = re.compile(
@@ -26,7 +27,7 @@ _DANGLING = re.compile(
 )
 _SENTENCE = re.compile(r"[^a-z].*[.!?\u3002\uff01\uff1f]\W*")
 _LATER_WORD = re.compile(r"(?<=[\w,] )\w{2,}")  # one that does not open a sentence
-_SPACELESS = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_SPACELESS = re.compile(f"[{SPACELESS}]")
 
 
 def spelling(text: str) -> str:

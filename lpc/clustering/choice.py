@@ -72,5 +72,5 @@ class Choice:
 
     def _moment(self, dataset: Dataset, point: int) -> dict[str, Any]:
         source, time = self.sample.places[point]
-        row = dataset.frame_near(source.source_id, time, ["time", "image", "text"])
+        row = dataset.frame_near(source, time, ["time", "image", "text"])
         return {"source_id": source.source_id, "path": source.path, "name": source.name, **row}

@@ -32,6 +32,6 @@ class Router:
         (folder / MEDOIDS).write_bytes(safetensors.numpy.save(arrays))
 
     @classmethod
-    def load(cls, folder: Location) -> "Router":
+    def load(cls, folder: Location) -> Router:
         arrays = safetensors.numpy.load((folder / MEDOIDS).read_bytes())
         return cls(arrays["images"], arrays["sentences"], float(arrays["image_scale"][0]))

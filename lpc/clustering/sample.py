@@ -23,13 +23,13 @@ class Frames(NamedTuple):
 
 
 def frames_of(dataset: Dataset, source: SourceRow) -> Iterator[Frames]:
-    for rows in dataset.stream("frames", source.source_id, ["time", "embedding", "line"]):
+    for rows in dataset.stream("frames", source, ["time", "embedding", "line"]):
         lines = rows["line"].fill_null(NO_LINE).to_numpy()
         yield Frames(rows["time"].to_numpy(), embeddings(rows), lines)
 
 
 def line_vectors(dataset: Dataset, source: SourceRow) -> Vectors:
-    return embeddings(dataset.read("lines", source.source_id, ["embedding"]))
+    return embeddings(dataset.read("lines", source, ["embedding"]))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from lpc.analysis.sayable import is_sayable
 from lpc.encoders.hub import Pin, reads_text
+from lpc.errors import loading
 from lpc.records import SourceKind
 from lpc.storage.tables import CONTENT, EMBEDDED, with_embeddings, with_visual_embeddings
 
@@ -25,22 +26,25 @@ class Embedder:
         self.threads = threads
 
     @cached_property
-    def image_encoder(self) -> "ImageEncoder":
+    def image_encoder(self) -> ImageEncoder:
         from lpc.encoders.image import ImageEncoder
 
-        return ImageEncoder(self.encoders["image"], self.precision, self.threads)
+        with loading(self.encoders["image"]["name"]):
+            return ImageEncoder(self.encoders["image"], self.precision, self.threads)
 
     @cached_property
-    def text_encoder(self) -> "TextEncoder":
+    def text_encoder(self) -> TextEncoder:
         from lpc.encoders.text import TextEncoder
 
-        return TextEncoder(self.encoders["text"], self.precision, self.threads)
+        with loading(self.encoders["text"]["name"]):
+            return TextEncoder(self.encoders["text"], self.precision, self.threads)
 
     @cached_property
-    def caption_encoder(self) -> "CaptionEncoder":
+    def caption_encoder(self) -> CaptionEncoder:
         from lpc.encoders.caption import CaptionEncoder
 
-        return CaptionEncoder(self.encoders["image"], self.precision, self.threads)
+        with loading(self.encoders["image"]["name"]):
+            return CaptionEncoder(self.encoders["image"], self.precision, self.threads)
 
     @cached_property
     def reads_text(self) -> bool:

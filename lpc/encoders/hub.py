@@ -10,13 +10,12 @@ from functools import cache
 from logging import ERROR, getLogger
 from pathlib import Path
 from textwrap import shorten
-from typing import Any, TypeVar
+from typing import Any
 
 from lpc.errors import LpcError, SetupError, UsageError
 from lpc.records import digest
-from lpc.storage.location import S3, Location, stamp_of
+from lpc.storage.location import S3, Location
 
-T = TypeVar("T")
 Pin = dict[str, str]  # name and revision
 
 
@@ -42,7 +41,7 @@ def pin(name: str) -> Pin:
         return {"name": name, "revision": Path(hf_hub_download(name, "config.json")).parent.name}
 
 
-def load(loader: Callable[..., T], model: Pin, **options: Any) -> T:
+def load[T](loader: Callable[..., T], model: Pin, **options: Any) -> T:
     """Calls a loader such as `from_pretrained` for exactly the pinned model."""
     from transformers.utils import logging
 
@@ -113,7 +112,7 @@ def _local_name(name: str) -> str:
     if not name.startswith(S3):
         return name
     files = Location(name).files(recursive=True)
-    state = digest([(file.uri, stamp_of(file, info)) for file, info in files.items()])
+    state = digest([(file.uri, info.stamp) for file, info in files.items()])
     folder = cache_folder() / "models" / state
     for file in files:
         below = file.uri.removeprefix(f"{name}/")

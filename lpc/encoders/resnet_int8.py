@@ -48,11 +48,11 @@ class FloatConv:
         self.arguments = packed, bias, *geometry
 
     @classmethod
-    def folded(cls, layer: Any) -> "FloatConv":
+    def folded(cls, layer: Any) -> FloatConv:
         fused: Any = fuse_conv_bn_eval(layer.convolution, layer.normalization)
         return cls(fused.weight, fused.bias, torch.tensor(fused.stride))
 
-    def quantised(self, mean: Tensor, scale_in: Tensor, scale_out: Tensor) -> "Int8Conv":
+    def quantised(self, mean: Tensor, scale_in: Tensor, scale_out: Tensor) -> Int8Conv:
         """`mean` is the mean input. In and out, channel c stands for `value * scale[c]`."""
         weight = self.tensors["weight"] * scale_in / scale_out.unsqueeze(1)  # (out, in, h, w)
         pairs = weight.unflatten(1, (-1, 2)).sum(2)
@@ -141,7 +141,7 @@ class Int8ResNet:
         return {**own, "scale/in": self.scale_in, "scale/out": self.scale_out}
 
     @classmethod
-    def from_tensors(cls, tensors: dict[str, Tensor]) -> "Int8ResNet":
+    def from_tensors(cls, tensors: dict[str, Tensor]) -> Int8ResNet:
         parts: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
         for key, tensor in tensors.items():
             name, _, part = key.partition("/")

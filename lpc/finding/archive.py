@@ -12,8 +12,9 @@ from lpc.encoders.embedder import Embedder
 from lpc.errors import UsageError
 from lpc.finding.channels import Channel, Happened, Said, Scores, Seen
 from lpc.records import SourceRow, digest
+from lpc.sources.upgrade import with_videos
 from lpc.storage.dataset import METADATA, Dataset
-from lpc.storage.location import Location, stamp_of
+from lpc.storage.location import Location
 
 CHANNELS: dict[str, type[Channel]] = {"said": Said, "events": Happened, "screen": Seen}
 # Hits closer together than this are one moment.
@@ -32,6 +33,8 @@ class Hit(NamedTuple):
 class Archive:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.sources = dataset, dataset.finished()
+        if dataset.needs_upgrade:
+            self.sources = list(with_videos(self.sources))
         self.embedder = Embedder(dataset.encoders, "auto", os.cpu_count() or 1)
         self.loaded: dict[str, Any] = {}
 
@@ -73,14 +76,12 @@ class Archive:
         """The source with the pictures: itself, or a log's video."""
         if source.kind != "events":
             return source if source.frames else None
-        videos = (row for row in self.sources if row.kind == "video" and row.group == source.group)
-        own = [row for row in videos if row.subtitles == source.subtitles]
-        return own[0] if len(own) == 1 else None
+        return next((row for row in self.sources if row.source_id == source.video_id), None)
 
     def frame_at(self, hit: Hit) -> bytes | None:
         if (source := self.recording_of(hit.source)) is None:
             return None
-        return bytes(self.dataset.frame_near(source.source_id, hit.time, ["image"])["image"])
+        return bytes(self.dataset.frame_near(source, hit.time, ["image"])["image"])
 
 
 def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
@@ -98,7 +99,7 @@ def archive_at(root: Location) -> Archive:
     table = root / "sources"
     files = {table: table.info()} if root.is_local else table.files()
     files[root / METADATA] = (root / METADATA).info()
-    return _loaded(root, digest([(file.uri, stamp_of(file, info)) for file, info in files.items()]))
+    return _loaded(root, digest([(file.uri, info.stamp) for file, info in files.items()]))
 
 
 @lru_cache(maxsize=1)

@@ -3,6 +3,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -45,11 +46,11 @@ class Channel:
         self.times = times.to_numpy()
 
     def _read(self, source: SourceRow) -> pa.Table:
-        return self.dataset.read(self.table, source.source_id, list(self.columns))
+        return self.dataset.read(self.table, source, list(self.columns))
 
     def _vectors(self) -> Vectors:
-        files = (self.dataset.file(self.table, row.source_id) for row in self.sources)
-        return all_embeddings(files, len(self.times))
+        parts = (self.dataset.stream(self.table, row, ["embedding"]) for row in self.sources)
+        return all_embeddings(chain.from_iterable(parts), len(self.times))
 
     def scores(self, query: str) -> Scores:
         raise NotImplementedError

@@ -28,7 +28,7 @@ def parse_log(text: str) -> Any:
             values = _values_in(text)
         except json.JSONDecodeError as error:
             raise SourceError(f"it is not valid JSON, or is cut off ({error})") from error
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise strict from None
     return without_nulls(as_records(values[0]) if len(values) == 1 else values)
 

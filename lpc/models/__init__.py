@@ -25,7 +25,7 @@ DEFAULT_MODELS = ("frame-matcher", "frame-cnn", "event-hierarchical", "narrator"
 UNTRAINED_MODEL = "narrator"
 
 
-def model_class(name: str) -> "type[Commentator]":
+def model_class(name: str) -> type[Commentator]:
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     found: type[Commentator] = resolve_name(MODELS[name])

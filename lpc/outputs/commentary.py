@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from lpc.errors import SourceError, UsageError
 from lpc.records import Comment, Source
 from lpc.storage.location import Location
-from lpc.storage.receipts import receipt_for, write_own
+from lpc.storage.receipts import Subject, subject_of, write_own
 from lpc.storage.text import json_lines, parse_file
 
 KEYS = ("start", "end", "text", "evidence")
@@ -58,14 +58,14 @@ def _stems(source: Source) -> list[str]:
     is_file = source.kind not in ("frames", "images")
     bare = re.sub(r"(?i)(?<=[^/])\.[^./]+(\.gz)?$", "", source.name) if is_file else source.name
     part = "" if source.period is None else f"-period{source.period}"
-    names = [posixpath.basename(bare), bare, source.name, f"{bare}-{source.id}"]
+    names = [posixpath.basename(bare), bare, source.name, f"{bare}-{source.key}"]
     return [name + part for name in names]
 
 
 def output_stems(sources: list[Source]) -> dict[str, str]:
     """Each source's stem, with as much more of its name as it takes to tell it from the others."""
     uses = Counter(name for source in sources for name in {c.lower() for c in _stems(source)})
-    return {s.id: next(name for name in _stems(s) if uses[name.lower()] == 1) for s in sources}
+    return {s.key: next(name for name in _stems(s) if uses[name.lower()] == 1) for s in sources}
 
 
 def read_commentary(folder: Location, source: Source) -> list[Comment] | None:
@@ -76,7 +76,7 @@ def read_commentary(folder: Location, source: Source) -> list[Comment] | None:
         return sorted(TypeAdapter(list[Comment]).validate_python(list(rows)), key=lambda c: c.start)
 
     for file in (folder / f"{stem}.jsonl" for stem in reversed(_stems(source))):
-        if file.exists() and not _is_for_another(file, source):
+        if file.exists() and Subject.of(source).includes(subject_of(file)):
             try:
                 return parse_file(file, parse) if file.info().size else []
             except (SourceError, ValidationError) as error:
@@ -84,17 +84,12 @@ def read_commentary(folder: Location, source: Source) -> list[Comment] | None:
     return None
 
 
-def _is_for_another(file: Location, source: Source) -> bool:
-    subject = (
-        receipt_for(file).read_json()["subject"] if receipt_for(file).exists() else source.path
-    )
-    return subject != source.path and Location(subject).exists()  # if not, the source has moved
-
-
 def output_files(folder: Location, stem: str) -> list[Location]:
     return [folder / f"{stem}{suffix}" for suffix in FORMATS]
 
 
-def write_commentary(folder: Location, stem: str, comments: list[Comment], subject: str) -> None:
+def write_commentary(
+    folder: Location, stem: str, comments: list[Comment], subject: Subject
+) -> None:
     for file, render in zip(output_files(folder, stem), FORMATS.values(), strict=True):
         write_own(file, render(comments).encode(), subject)

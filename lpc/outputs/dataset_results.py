@@ -2,24 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lpc.outputs.labels import clock, counted
 from lpc.outputs.results import Problem, Result, first_few
 from lpc.records import SPLITS, SourceRow
-
-
-def _label(row: SourceRow) -> str:
-    return row.path if row.period is None else f"{row.path} (period {row.period})"
+from lpc.sources.fit import MISFIT
 
 
 def problems_of(rows: list[SourceRow]) -> list[Problem]:
-    return [Problem(_label(row), row.error, row.status == "ok") for row in rows if row.error]
+    return [Problem(row.label, row.error, row.status == "ok") for row in rows if row.error]
 
 
 def _notes(rows: list[SourceRow]) -> list[str]:
-    return [f"  note: {_label(row)}: {row.note}" for row in rows if row.note]
+    return [f"  note: {row.label}: {row.note}" for row in rows if row.note]
 
 
 def _unpaired(row: SourceRow) -> str | None:
@@ -27,6 +24,8 @@ def _unpaired(row: SourceRow) -> str | None:
         return "subtitles with no video or log; a frame-matcher can still say their lines"
     if not row.frames or row.lines:
         return None
+    if MISFIT in (row.error or ""):
+        return "subtitles that begin after its end"
     if row.kind != "video" or row.subtitles:
         return "frames with no words"
     if row.transcribed:
@@ -49,6 +48,9 @@ class Ingested(Result):
     skipped: int
     ignored: dict[str, str]  # path -> why
     seconds: float
+    notes: list[str] = field(default_factory=list)
+    copies: dict[str, str] = field(default_factory=dict)  # path -> that of the same file's source
+    ids: dict[str, str] = field(default_factory=dict, repr=False)  # by the found source's key
 
     @property
     def problems(self) -> list[Problem]:
@@ -63,6 +65,15 @@ class Ingested(Result):
         )
         for why, count in Counter(filter(None, map(_unpaired, self.sources))).items():
             yield f"  {counted(count, 'source')} unpaired ({why})"
+        if self.copies:
+            copy, original = next(iter(self.copies.items()))
+            yield (
+                f"  {counted(len(self.copies), 'file')} already held under another path, "
+                f"such as {copy}, which is {original}"
+            )
+        if moved := sum(row.listed_split not in (None, row.split) for row in self.sources):
+            yield f"  {counted(moved, 'source')} left the manifest's split, to stay with a copy"
+        yield from first_few([f"  note: {note}" for note in self.notes], "")
         yield from first_few(_notes(self.sources), "; `lpc status` lists them")
         yield from first_few(self.problems, "; `lpc status` lists them")
         for reason, count in Counter(self.ignored.values()).items():

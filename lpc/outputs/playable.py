@@ -3,7 +3,7 @@
 from lpc.outputs.remux import rewrite
 from lpc.records import digest
 from lpc.sources.video.container import open_video
-from lpc.storage.location import Location, stamp_of
+from lpc.storage.location import Location
 
 # What every current browser plays, by container.
 PLAYS = {
@@ -32,7 +32,7 @@ def playable_copy(file: Location, folder: Location) -> Location:
             and set(heard[:1]) <= set(sounds)
             and abs(video.origin) < 0.1
         )
-    name = digest(file.uri, stamp_of(file, file.info()))
+    name = digest(file.uri, file.info().stamp)
     copy = folder / "videos" / f"{name}{plays[0] if as_it_is else '.mp4'}"
     if copy.exists():
         return copy

@@ -73,7 +73,7 @@ class Trained(Training, Result):
 class Evaluated(Result):
     evaluation: Evaluation
     report: str
-    ratings: "Ratings | None" = None
+    ratings: Ratings | None = None
 
     def as_json(self) -> dict[str, Any]:
         rated = {"ratings": self.ratings.as_json()} if self.ratings else {}
@@ -88,7 +88,7 @@ class Evaluated(Result):
             spelt[0] += f" ({interval(self.evaluation.model[metric])})"  # the report has the rest
             table.append([metric_label(metric), *spelt])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+        yield from ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in table)
         counts = (f"{name.replace('_', ' ')}: {n:,}" for name, n in self.evaluation.counts.items())
         yield f"{', '.join(counts).capitalize()}. {self.evaluation.method}"
         if self.ratings:

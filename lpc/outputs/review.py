@@ -9,11 +9,17 @@ from lpc.outputs.ratings import CRITERIA
 from lpc.outputs.report import render, scripts
 from lpc.records import Comment, Line, Match, Source, digest
 from lpc.storage.location import Location
+from lpc.storage.receipts import write_own
 
 HUMAN = "human"
+INDEX = "index.html"
 PASSAGE_SECONDS, MOST_PASSAGES = 20, 20
 
 Link = Callable[[Location], str]
+
+
+def page_name(source: Source) -> str:
+    return f"{source.key}.html"
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Page:
 
     @property
     def name(self) -> str:
-        return f"{self.source.id}.html"
+        return page_name(self.source)
 
     @property
     def lines(self) -> dict[str, list[Comment]]:
@@ -44,14 +50,14 @@ class Page:
 
 def write_pages(folder: Location, pages: list[Page], link: Link) -> Location:
     script = scripts("player.js", "watch.js", "rate.js")
-    index, review = folder / "index.html", digest(folder.uri)
+    index, review = folder / INDEX, digest(folder.uri)
     for page in pages:
         data = _data(page) | {"review": review, "key": review + page.key}
         values = {"video": page.video and link(page.video), "index": link(index)}
         html = render("review.html", page=page, data=data, script=script, **values)
-        (folder / page.name).write_bytes(html.encode())
+        write_own(folder / page.name, html.encode())
     listed = [(page, link(folder / page.name)) for page in pages]
-    index.write_bytes(render("reviews.html", pages=listed).encode())
+    write_own(index, render("reviews.html", pages=listed).encode())
     return index
 
 

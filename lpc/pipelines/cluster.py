@@ -15,6 +15,7 @@ from lpc.settings import ClusterSettings, resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import claim
+from lpc.storage.receipts import require_replaceable, write_own
 
 Part = Literal["train", "all"]
 # Up to this many, every K is fitted before a cluster would have started.
@@ -35,7 +36,8 @@ def cluster(
         raise unknown("split", split, get_args(Part))
     chosen = resolve(ClusterSettings, preset, config, settings)
     data, folder = Dataset.open(dataset), Location.of(out)
-    claim(folder, "clustering")
+    claim(folder, "clustering", r"report\.html")
+    require_replaceable(report := folder / "report.html")
     frames = sum(row.frames for row in data.finished())
     on_ray = frames > min(WORTH_A_CLUSTER_FRAMES, chosen.sample_size) or runtime.has_cluster()
     with progress("cluster") as update, runtime.cluster() if on_ray else nullcontext():
@@ -43,8 +45,5 @@ def cluster(
         splits = SPLITS if split == "all" else (split,)
         summary, moments, _ = make_clusters(data, splits, chosen, folder, search, update)
     plot = plots.distortion_curve(summary["curve"], summary["k"])
-    report = folder / "report.html"
-    report.write_bytes(
-        render("clusters.html", summary=summary, moments=moments, plot=plot).encode()
-    )
+    write_own(report, render("clusters.html", summary=summary, moments=moments, plot=plot).encode())
     return Clustered(summary, report.uri)

@@ -17,7 +17,7 @@ from lpc.settings import ClusterSettings
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
 from lpc.storage.metadata import write_metadata
-from lpc.storage.tables import SOURCE_FILE, Vectors
+from lpc.storage.tables import SHARD_FILE, Vectors
 
 SUMMARY = "clusters.json"
 
@@ -73,7 +73,7 @@ def make_clusters(
         (out / MEDOIDS).require_shared()
         return assignment.assign(dataset, source, router, source.split in splits, out)
 
-    (out / assignment.FOLDER).delete_files(SOURCE_FILE)
+    (out / assignment.FOLDER).delete_files(SHARD_FILE)
     sizes = []
     small = sum(source.frames for source in sources) <= settings.sample_size
     for own in map(assign, sources) if small else _with_ray_data(assign, sources):

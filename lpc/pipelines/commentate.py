@@ -17,8 +17,9 @@ from lpc.records import Comment, Commentary, Source
 from lpc.settings import CommentateSettings, resolve
 from lpc.sources.access import require_readable
 from lpc.sources.discovery import discover
+from lpc.sources.identity import identify
 from lpc.storage.location import Location, PathLike
-from lpc.storage.receipts import require_replaceable, writing_own
+from lpc.storage.receipts import Subject, require_replaceable, writing_own
 from lpc.storage.run import Run
 
 if TYPE_CHECKING:
@@ -49,9 +50,7 @@ def commentate(
     require_voice(chosen)
     trained = None if run is None else Run.at(run)
     model = trained.read().plan.model if trained else UNTRAINED_MODEL
-    found = [
-        source for source in discover(source, chosen.language).sources if source.kind != "subtitles"
-    ]
+    found = sources_to_commentate(source, chosen)
     sources = [source for source in found if source.kind in model_class(model).kinds]
     if not found:
         raise UsageError(f"no videos, images or event logs to commentate in {source}")
@@ -65,6 +64,11 @@ def commentate(
     return commentate_sources(sources, output_stems(sources), Location.of(out), trained, chosen)
 
 
+def sources_to_commentate(path: PathLike, settings: CommentateSettings) -> list[Source]:
+    found = discover(path, settings.language)
+    return identify([source for source in found.sources if source.kind != "subtitles"], found.index)
+
+
 def commentate_sources(
     sources: list[Source],
     stems: dict[str, str],
@@ -75,8 +79,8 @@ def commentate_sources(
     folder.require_writable()
     require_readable(sources)
     for source in sources:  # before any work, so that a refusal costs nothing
-        for file in output_files(folder, stems[source.id]):
-            require_replaceable(file, source.path)
+        for file in output_files(folder, stems[source.key]):
+            require_replaceable(file, Subject.of(source))
     voiced = None
     if settings.voice:
         if unseen := sum(not own.recording for own in sources):
@@ -88,8 +92,8 @@ def commentate_sources(
             if isinstance(result, str):
                 problems.append(Problem(source.path, result))
             else:
-                write_commentary(folder, stems[source.id], result.comments, source.path)
-                lines[stems[source.id]] = len(result.comments)
+                write_commentary(folder, stems[source.key], result.comments, Subject.of(source))
+                lines[stems[source.key]] = len(result.comments)
                 if result.damage:
                     problems.append(Problem(source.path, result.damage, partial=True))
             update(done / len(sources), f"{done}/{len(sources)} sources")
@@ -119,7 +123,7 @@ class Commentate:
         return untrained(untrained.Settings(), {})
 
     @cached_property
-    def voice(self) -> "Voice":
+    def voice(self) -> Voice:
         from lpc.outputs.voice import Voice
 
         return Voice(self.settings.voice_model)
@@ -130,7 +134,7 @@ class Commentate:
 
         video = Location(str(source.recording))
         file = Location(f"{stem}.voiced{suffix_for(video)}")
-        with writing_own(file, source.path) as draft:
+        with writing_own(file, Subject.of(source)) as draft:
             mixer = VoiceOver(self.voice, comments)
             rewrite(video, draft, file.suffix, mixer=mixer, subtitles=comments)
 
@@ -147,7 +151,7 @@ class Commentate:
             if self.voiced and source.recording:
                 self.voiced.folder.require_shared()
                 self.speak(
-                    source, commentary.comments, self.voiced.folder / self.voiced.stems[source.id]
+                    source, commentary.comments, self.voiced.folder / self.voiced.stems[source.key]
                 )
         except Exception as error:  # the lines are still worth having
             return source, replace(commentary, damage=f"it has no voice-over: {cause_of(error)}")

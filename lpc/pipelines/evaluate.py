@@ -10,9 +10,11 @@ from lpc.outputs.ratings import read_ratings
 from lpc.outputs.report import render
 from lpc.outputs.results import Evaluated
 from lpc.progress import note, progress
+from lpc.records import now
+from lpc.sources.seen import unseen
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
-from lpc.storage.receipts import write_own
+from lpc.storage.receipts import require_replaceable, write_own
 from lpc.storage.run import Run
 
 Part = Literal["test", "validation", "all"]
@@ -31,7 +33,7 @@ def evaluate(
         raise unknown("split", split, get_args(Part))
     rated = read_ratings(Location.each(ratings)) if ratings else None
     trained, data = Run.at(run), Dataset.open(dataset)
-    plan = trained.read().plan
+    plan, _, training = trained.read()
     model = load_model(trained)
     for role in model.encoder_roles:
         if plan.encoders[role]["revision"] != data.encoders[role]["revision"]:
@@ -42,23 +44,32 @@ def evaluate(
     sources = [row for row in model.usable(data) if split in ("all", row.split)]
     if split == "test":
         # Another dataset may have put a video in its test split that this run learned from.
-        seen = set(plan.seen)
-        unseen = [row for row in sources if seen.isdisjoint((row.source_id, row.version))]
-        if len(unseen) < len(sources):
-            note(f"left out {len(sources) - len(unseen)} test sources that the run was trained on")
-        sources = unseen
+        new = unseen(trained, data, sources)
+        if len(new) < len(sources):
+            note(f"left out {len(sources) - len(new)} test sources that the run was trained on")
+        sources = new
     if not sources:
         raise LpcError(f"nothing to score: --split {split} has no unseen {model.needs}")
 
-    folder = trained.root / "evaluation" if out is None else Location.of(out)
+    folder = trained.evaluation if out is None else Location.of(out)
     folder.require_writable()
+    report, scores, subject = (
+        folder / f"{split}.html",
+        folder / f"{split}.json",
+        trained.as_subject(),
+    )
+    for file in (report, scores):
+        require_replaceable(file, subject)
     with progress("evaluate") as update:
         evaluation = model.evaluate(data, sources, update)
-    report = folder / f"{split}.html"
-    page = render(
-        "evaluation.html", evaluation=evaluation, model=plan.model, split=split, ratings=rated
-    )
-    write_own(report, page.encode())
+    about = {
+        "run": trained.root.name,
+        "trained": training.finished_at or "by an earlier version of lpc",
+        "dataset": data.root.name,
+        "scored": now(),
+    }
+    values = {"model": plan.model, "split": split, "ratings": rated, "about": about}
+    write_own(report, render("evaluation.html", evaluation=evaluation, **values).encode(), subject)
     result = Evaluated(evaluation, report.uri, rated)
-    write_own(folder / f"{split}.json", json.dumps(result.as_json(), indent=2).encode())
+    write_own(scores, json.dumps(result.as_json(), indent=2).encode(), subject)
     return result

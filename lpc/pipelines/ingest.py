@@ -1,28 +1,26 @@
-"""`lpc ingest`: sources to a dataset. Decides what to read; `ingest_reading` reads it."""
+"""`lpc ingest`: sources to a dataset. Finds and names them; `ingest_rounds` has them read."""
 
 import re
 import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+import uuid
+from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 from lpc.encoders.hub import canonical_name, pin
 from lpc.errors import UsageError
 from lpc.outputs.dataset_results import Ingested, Planned
-from lpc.pipelines import runtime
-from lpc.pipelines.ingest_job import on_cluster
-from lpc.pipelines.ingest_reading import read_sources
-from lpc.pipelines.ingest_threads import is_small, on_threads
+from lpc.pipelines.ingest_rounds import Rounds
 from lpc.records import Source, SourceRow
 from lpc.settings import IngestSettings, Values, chosen_values, validate
-from lpc.sources.access import require_readable
 from lpc.sources.discovery import discover
 from lpc.sources.gathering import Found
-from lpc.sources.planning import IngestPlan, plan_ingest, with_choices
-from lpc.sources.regrouping import regrouped
-from lpc.storage.dataset import Dataset
+from lpc.sources.identity import identify, with_checksums
+from lpc.sources.planning import Survey, embeddings_to_redo, plan_ingest
+from lpc.sources.splits import require_one_split_a_group
+from lpc.sources.upgrade import identified, ready_to_write
+from lpc.storage.dataset import FILE_INDEX, Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.lock import exclusively
 from lpc.storage.metadata import differences
@@ -49,7 +47,12 @@ def ingest(
 
 def find_sources(source: PathLike, root: Location, values: Values) -> Found:
     before = Dataset.find(root)
-    return discover(source, _settings(before, values).language, before.sources() if before else ())
+    language = _settings(before, values).language
+    return (
+        discover(source, language, before.sources(), before.files)
+        if before
+        else discover(source, language)
+    )
 
 
 def ingest_found(
@@ -61,37 +64,65 @@ def ingest_found(
     dry_run: bool = False,
 ) -> Ingested | Planned:
     with nullcontext(lambda: None) if dry_run else exclusively(root) as check_lock:
-        existing = Dataset.find(root)
+        existing, index = Dataset.find(root), found.index
         held = existing.sources() if existing else []
         chosen = _settings(existing, values)
         target = _target(root, existing, held, chosen)
-        speech = target.encoders.get("speech", {}).get("revision", "")
-        sources = with_choices(
-            found.sources, held, chosen.game, speech and f"{speech} {chosen.audio_track}"
-        )
-        plan = plan_ingest(sources, held, found.ignored, target.spaces, target.unsettled())
+        if existing and dry_run:
+            held = identified(existing, held, index) if existing.needs_upgrade else held
+        elif existing:
+            existing, held = ready_to_write(existing, held, index, check_lock)
+        sources = with_checksums(identify(found.sources, index), held, index)
+        require_one_split_a_group(sources, held)
+        sources = [_as_chosen(source, target, chosen) for source in sources]
+        survey = Survey(sources, found.ignored, searched.uri)
         if dry_run:
-            return Planned([(f"would {plan.work_for(own)}", own.path) for own in plan.todo])
-        require_readable(plan.todo)
-        if target != existing:
+            return _planned(survey, held, target)
+        if (target := replace(target, needs_upgrade=False)) != existing:
             target.save()
-        rows = _carry_out(plan, target, chosen, check_lock)
+        index.save(root / FILE_INDEX, searched)
+        rounds = Rounds(target, held, chosen, check_lock)
+        rounds.run(survey)
         _record_ignored(target, found, searched)
-    todo = {source.id for source in plan.todo}
-    finished = {row.source_id: row for row in plan.finished if row.source_id not in todo}
-    asked = finished | {id: row for id, row in rows.items() if id in todo or id in finished}
+    asked = {*rounds.ids.values(), *rounds.read}
+    rows = [row for row in rounds.rows if row.source_id in asked]
     return Ingested(
         dataset=root.uri,
-        sources=sorted(asked.values(), key=lambda row: row.name),
-        skipped=len(finished),
+        sources=sorted([*rows, *rounds.failed, *rounds.kept], key=lambda row: row.name),
+        skipped=sum(row.source_id not in rounds.read for row in rows),
         ignored=found.ignored,
         seconds=time.monotonic() - started,
+        notes=rounds.notes,
+        copies=_copies(sources, rounds.ids, rows),
+        ids=rounds.ids,
     )
 
 
-def cluster_for(sources: list[Source]) -> AbstractContextManager[object]:
-    """Starts no cluster for small input, but joins one that is there."""
-    return nullcontext() if is_small(sources) and not runtime.has_cluster() else runtime.cluster()
+def _as_chosen(source: Source, dataset: Dataset, settings: IngestSettings) -> Source:
+    if source.kind != "events":
+        source = replace(source, game=source.game or settings.game)
+    if source.kind == "video" and not source.subtitles:
+        source = replace(source, speech=dataset.speech(), transcribe="speech" in dataset.encoders)
+    return source
+
+
+def _planned(survey: Survey, held: list[SourceRow], dataset: Dataset) -> Planned:
+    plan = plan_ingest(survey, held, dataset.missing.read() or ())
+    readings = [*embeddings_to_redo(held, dataset.spaces), *plan.todo]
+    work = {reading.source.key: (reading.work, reading.source.path) for reading in readings}
+    work |= {own.key: ("read, unless another source has it", own.path) for own in plan.later}
+    return Planned([(f"would {action}", path) for action, path in work.values()])
+
+
+def _copies(sources: list[Source], ids: dict[str, str], rows: list[SourceRow]) -> dict[str, str]:
+    """The files that are another source's file over again, each with that source's path."""
+    by_id = {row.source_id: row for row in rows}
+    return {
+        source.path: row.path
+        for source in sources
+        if (row := by_id.get(ids.get(source.key, "")))
+        if row.kind == source.kind and row.path != source.path
+    }
 
 
 def _settings(existing: Dataset | None, chosen: Mapping[str, Any]) -> IngestSettings:
@@ -110,12 +141,12 @@ def _settings(existing: Dataset | None, chosen: Mapping[str, Any]) -> IngestSett
 def _target(
     root: Location, existing: Dataset | None, held: list[SourceRow], settings: IngestSettings
 ) -> Dataset:
-    """The dataset as it is to be. Once it has rows, only its encoders can change."""
+    """The dataset as it is to be. Once it has rows, only its encoders and language can change."""
     wanted = settings.essentials()
     fixed = {
         key: value
         for key, value in wanted.items()
-        if key not in (*ENCODER_KEYS.values(), "audio_track")
+        if key not in (*ENCODER_KEYS.values(), "audio_track", "language")
     }
     has_rows = any(row.status == "ok" for row in held)
     if existing and has_rows and (changed := differences(existing.settings, fixed)):
@@ -128,50 +159,16 @@ def _target(
         for role, key in ENCODER_KEYS.items()
         if wanted[key]
     }
-    return Dataset(root, wanted, encoders)
-
-
-def _carry_out(
-    plan: IngestPlan,
-    dataset: Dataset,
-    settings: IngestSettings,
-    check_lock: Callable[[], None],
-) -> dict[str, SourceRow]:
-    """Returns the rows of the sources that it tried, and of any others that it changed."""
-    rows: dict[str, SourceRow] = {}
-
-    def read(plan: IngestPlan, todo: list[Source]) -> list[SourceRow]:
-        if not todo:
-            return []
-        with on_cluster() if runtime.has_cluster() else on_threads() as workers:
-            return read_sources(replace(plan, todo=todo), dataset, settings, workers, check_lock)
-
-    if plan.todo:
-        dataset.record_unsettled(sorted(plan.splits.keys() - plan.fixed))
-        # A log whose commentary is inside its video has to wait for that video.
-        waits = [source.kind == "events" and bool(source.speech) for source in plan.todo]
-        with cluster_for(plan.todo):
-            for turn in (False, True):
-                todo = [own for own, late in zip(plan.todo, waits, strict=True) if late == turn]
-                rows |= {row.source_id: row for row in read(plan, todo)}
-            # Rows that were kept after a failure still need a new encoder's embeddings.
-            dataset.index.refresh()
-            rest = plan_ingest([], dataset.sources(), (), dataset.spaces)
-            tried = {source.id for source in plan.todo if source.only_embeds}
-            read(rest, [source for source in rest.todo if source.id not in tried])
-    changed = regrouped(dataset.sources(), plan.fixed)
-    check_lock()
-    with ThreadPoolExecutor(16) as pool:
-        list(pool.map(dataset.record, changed))
-    dataset.record_unsettled([])
-    dataset.index.refresh()
-    kept_after_failure = {id for id, row in rows.items() if row.status == "failed"}
-    return rows | {row.source_id: row for row in changed if row.source_id not in kept_after_failure}
+    blank = existing or Dataset(root, {}, {}, uuid.uuid4().hex)
+    return replace(blank, settings=wanted, encoders=encoders)
 
 
 def _record_ignored(dataset: Dataset, found: Found, searched: Location) -> None:
     """Today's findings replace the earlier ones about the same files."""
     used = {path for own in found.sources for path in (own.path, own.subtitles, own.details)}
-    earlier = dataset.ignored().items()
-    kept = {f: why for f, why in earlier if f not in used and not f.startswith(f"{searched}/")}
-    dataset.record_ignored(kept | found.ignored)
+    earlier = dataset.ignored.read() or {}
+    kept = {
+        f: why for f, why in earlier.items() if f not in used and not f.startswith(f"{searched}/")
+    }
+    if (ignored := kept | found.ignored) != earlier:
+        dataset.ignored.write(ignored)

@@ -9,11 +9,11 @@ from typing import Any
 
 from lpc.pipelines import runtime, wiring
 from lpc.pipelines.capacity import Cluster
-from lpc.pipelines.ingest_publishing import publish
 from lpc.pipelines.ingest_reading import Workers
 from lpc.pipelines.ingest_stages import Embed, Row, Transcribe, decoder_threads, read
 from lpc.records import Source
 from lpc.settings import IngestSettings
+from lpc.sources.publishing import publish
 from lpc.storage.dataset import Dataset
 
 # One copy of the models serves this many cores. More copies would only cost memory and start-up.
@@ -40,7 +40,7 @@ def on_cluster() -> Iterator[Workers]:
 
 def _receipts(
     cluster: Cluster, sources: list[Source], dataset: Dataset, settings: IngestSettings, job: str
-) -> Generator[Row, None, None]:
+) -> Generator[Row]:
     import ray.data
 
     cpus = max(1, int(cluster.cpus))
@@ -63,7 +63,11 @@ def _receipts(
     queue_bytes = QUEUE_BYTES_PER_ENCODER * max(encoders, cpus // CORES_PER_ENCODER)
     options.resource_limits = options.resource_limits.copy(object_store_memory=queue_bytes)
     needs_encoder = any(
-        source.kind != "events" or source.subtitles or source.earlier for source in sources
+        source.kind != "events"
+        or source.subtitles
+        or source.stored_frames
+        or (source.stored_lines and not source.lines_elsewhere)
+        for source in sources
     )
     tasks = wiring.source_rows(sources, cpus)
     parts = tasks.flat_map(
@@ -73,7 +77,7 @@ def _receipts(
         # More could take the CPUs of an encoder that is restarting, and then wait for it for ever.
         compute=ray.data.TaskPoolStrategy(size=min(cpus, tasks.num_blocks())),
     )
-    if any(source.speech and source.kind == "video" for source in sources):
+    if any(source.transcribe for source in sources):
         # The two kinds of actor share what one would have had. Ray wants a whole number above 1.
         encoder_resources = {key: min(1, own / 2) for key, own in encoder_resources.items()}
         parts = parts.map(

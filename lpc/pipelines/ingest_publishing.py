@@ -1,93 +1,154 @@
-"""Publishes the sources of an ingest as they complete."""
+"""Gathers the sources of an ingest as they complete, and hands them to publishing tasks."""
 
 import math
+import time
+import uuid
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
 from lpc.pipelines.ingest_receipts import Complete
 from lpc.records import SourceRow
-from lpc.sources import assembly
-from lpc.sources.planning import IngestPlan
+from lpc.sources.describing import read_row
+from lpc.sources.fit import all_past_the_end, most_past_the_end
+from lpc.sources.placing import Placer
+from lpc.sources.planning import Reading
+from lpc.sources.publishing import Finished
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
 
-# So that publishing ends well within the time that a lost lock takes to lapse.
-MOST_PUBLISHED_AT_ONCE = 32
 MOST_PUBLISHERS = 16
+# A shard that is still filling is rewritten now and then, so that a kill costs little work.
+LEAST_PAUSE_SECONDS, PAUSE_PER_WRITE = 2, 10
 
-
-class Finished(NamedTuple):
-    row: SourceRow
-    parts: dict[str, list[Location]]  # by table
-    absorbed: list[SourceRow]  # the sources that it replaces
-    earlier: SourceRow | None
-    only_embeds: bool
-
-
-def publish(dataset: Dataset, finished: list[Finished]) -> list[SourceRow]:
-    rows = []
-    for row, parts, absorbed, earlier, only_embeds in finished:
-        for replaced in absorbed if row.status == "ok" else ():
-            dataset.remove(replaced)
-        if only_embeds:
-            rows.append(assembly.replace_embeddings(dataset, row, parts))
-        else:
-            rows.append(assembly.publish(dataset, row, parts, earlier))
-    return rows
-
-
-Submit = Callable[[Dataset, list[Finished]], Future[list[SourceRow]]]  # runs `publish`
+Submit = Callable[[Dataset, str, list[Finished]], Future[None]]  # runs `publish`
 
 
 class Publisher:
     def __init__(
         self,
-        plan: IngestPlan,
+        todo: list[Reading],
+        held: list[SourceRow],
         dataset: Dataset,
         cpus: float,
         submit: Submit,
         check_lock: Callable[[], None],
     ) -> None:
-        self.plan, self.dataset, self.submit, self.check_lock = plan, dataset, submit, check_lock
+        self.dataset, self.submit, self.check_lock = dataset, submit, check_lock
+        self.readings = {reading.source.source_id: reading for reading in todo}
+        self.placer = Placer(held, dataset.spaces)
         self.tasks = min(MOST_PUBLISHERS, math.ceil(cpus / 2))
-        self.waiting: list[Finished] = []
-        self.running: dict[Future[list[SourceRow]], list[Finished]] = {}
+        self.unit_sizes = Counter(map(_unit_of, todo))
+        self.units: defaultdict[str, list[Complete]] = defaultdict(list)
+        self.waiting: defaultdict[str, list[Finished]] = defaultdict(list)  # by shard
+        self.due: dict[str, None] = {}  # the waiting shards to write next, in order
+        self.running: dict[Future[None], tuple[float, list[Finished]]] = {}
+        self.pause_ends = 0.0
         self.cleaners = ThreadPoolExecutor(4)
-        self.rows: list[SourceRow] = []
+        self.failures: dict[str, str] = {}
 
     def add(self, complete: Complete) -> None:
-        source, outcome, parts = complete
-        row = self.plan.row(source, outcome)
-        if outcome.failed and source.id in self.plan.intact:
-            self.rows.append(replace(row, error=f"{row.error}. Its earlier rows are kept"))
+        reading = self.readings[complete.source.source_id]
+        key = _unit_of(reading)
+        self.units[key].append(_checked_for_fit(complete, reading))
+        if len(self.units[key]) < self.unit_sizes[key]:
+            return
+        unit = self.units.pop(key)
+        if failed := next((own for own in unit if own.outcome.failed), None):
+            other = f"it waits for {self.readings[failed.source.source_id].row.label}, which failed"
+            for source, outcome, _ in unit:
+                self.failures[source.source_id] = str(outcome.error) if outcome.failed else other
+            return
+        if reading.source.only_embeds:
+            self.placer.closed.add(shard := key)
         else:
-            absorbed = self.plan.absorbed.get(source.id, [])
-            earlier = self.plan.intact.get(source.id)
-            self.waiting.append(Finished(row, parts, absorbed, earlier, source.only_embeds))
+            size = sum(part.size for own in unit for part in own.parts)
+            shard = self.placer.place(size, reading.earlier)
+        self.waiting[shard] += [self._finished(own, shard) for own in unit]
+        if shard in self.placer.closed:
+            self.due[shard] = None
 
-    def step(self, timeout: float | None = 0) -> None:
+    def _finished(self, complete: Complete, shard: str) -> Finished:
+        source, outcome, staged = complete
+        reading, parts = self.readings[source.source_id], defaultdict(list)
+        for part in staged:
+            parts[part.table].append(part.rows)
+        if source.only_embeds:
+            return Finished(reading.row, dict(parts), reading.replaces, {}, only_embeds=True)
+        row = replace(read_row(reading.row, outcome, self.dataset.spaces), shard=shard)
+        # Lone subtitles give way only to a source that has their lines.
+        replaces = reading.replaces if "lines" in parts else reading.earlier
+        return Finished(row, dict(parts), replaces, outcome.hashes)
+
+    def step(self) -> None:
+        if not self.due and not self.running and time.monotonic() >= self.pause_ends:
+            self.due = dict.fromkeys(self.waiting)
+        self._advance(timeout=0)
+        # Rows that wait take the driver's memory, so reading pauses when writing falls behind.
+        while len(self.due) > 2 * self.tasks:
+            self._advance(timeout=None)
+
+    def _advance(self, timeout: float | None) -> None:
         for done in wait(self.running, timeout, FIRST_COMPLETED).done:
-            batch = self.running.pop(done)
-            self.rows += done.result()
-            for finished in batch:
-                # Not in the task, which needs its parts again if its worker is lost.
-                for part in chain(*finished.parts.values()):
+            started, batch = self.running.pop(done)
+            done.result()
+            if batch[0].row.shard not in self.placer.closed:
+                pause = PAUSE_PER_WRITE * (time.monotonic() - started)
+                self.pause_ends = time.monotonic() + max(LEAST_PAUSE_SECONDS, pause)
+            # Not in the task, which needs its parts again if its worker is lost.
+            for part in chain.from_iterable(chain(*own.parts.values()) for own in batch):
+                if isinstance(part, Location):
                     self.cleaners.submit(part.delete)
-        # While the tasks are busy, sources gather, and one task then takes many.
-        while self.waiting and len(self.running) < self.tasks:
+        while len(self.running) < self.tasks and (shard := self._next_free()):
             self.check_lock()
-            batch = self.waiting[:MOST_PUBLISHED_AT_ONCE]
-            del self.waiting[:MOST_PUBLISHED_AT_ONCE]
-            self.running[self.submit(self.dataset, batch)] = batch
+            del self.due[shard]
+            batch = self.waiting.pop(shard)
+            self.running[self.submit(self.dataset, uuid.uuid4().hex, batch)] = (
+                time.monotonic(),
+                batch,
+            )
+
+    def _next_free(self) -> str | None:
+        """Two commits must not rewrite one shard at the same time."""
+        if not self.due:
+            return None
+        busy = {
+            shard for _, batch in self.running.values() for own in batch for shard in own.shards
+        }
+        free = (s for s in self.due if all(busy.isdisjoint(own.shards) for own in self.waiting[s]))
+        return next(free, None)
 
     def finish(self) -> None:
         """Lets every task end, even after one has failed: the lock is given up next."""
+        self.due = dict.fromkeys(self.waiting)
         try:
-            while self.waiting or self.running:
-                self.step(timeout=None)
+            while self.due or self.running:
+                self._advance(timeout=None)
         finally:
             wait(self.running)
             self.cleaners.shutdown()
+
+
+def _unit_of(reading: Reading) -> str:
+    """Names the sources that are published together or not at all.
+
+    Those are the periods that replace a whole log, and a shard's sources under a new encoder.
+    """
+    if reading.source.only_embeds:
+        return reading.row.shard
+    return next((row.source_id for row in reading.earlier), reading.source.source_id)
+
+
+def _checked_for_fit(complete: Complete, reading: Reading) -> Complete:
+    """Only now is the recording's length known."""
+    source, outcome, parts = complete
+    if outcome.failed or outcome.error:  # a cut-off video explains lines past its end
+        return complete
+    if misfit := all_past_the_end(outcome.line_starts, outcome.duration):
+        has_lines = any(row.lines for row in reading.earlier)
+        outcome = replace(outcome, error=misfit, failed=has_lines)
+        return Complete(source, outcome, [part for part in parts if part.table != "lines"])
+    note = outcome.note or most_past_the_end(outcome.line_starts, outcome.duration)
+    return Complete(source, replace(outcome, note=note), parts)

@@ -1,4 +1,4 @@
-"""Drives an ingest. Only receipts reach it, and a source is published when all of its are in."""
+"""Drives an ingest. A source is published once the receipts of all its parts have arrived."""
 
 import uuid
 from collections.abc import Callable, Generator
@@ -13,7 +13,8 @@ from lpc.pipelines.ingest_stages import Row
 from lpc.progress import progress
 from lpc.records import Segment, Source, SourceRow
 from lpc.settings import IngestSettings
-from lpc.sources.planning import IngestPlan
+from lpc.sources.planning import Reading
+from lpc.storage.commits import recover
 from lpc.storage.dataset import Dataset
 
 # The least is worth a task's seek and run-up. The most is what a lost node can cost a task.
@@ -24,20 +25,22 @@ class Workers(NamedTuple):
     """What runs the stages: a cluster, or this process."""
 
     cpus: float
-    receipts: Callable[[list[Source], Dataset, IngestSettings, str], Generator[Row, None, None]]
+    receipts: Callable[[list[Source], Dataset, IngestSettings, str], Generator[Row]]
     publish: Submit
 
 
 def read_sources(
-    plan: IngestPlan,
+    todo: list[Reading],
+    held: list[SourceRow],
     dataset: Dataset,
     settings: IngestSettings,
     workers: Workers,
     check_lock: Callable[[], None],
-) -> list[SourceRow]:
-    segments = in_segments(plan.todo, workers.cpus)
+) -> dict[str, str]:
+    """Gives the cause for each source that failed, by its id."""
+    segments = in_segments([reading.source for reading in todo], workers.cpus)
     tally = Tally(segments)
-    publisher = Publisher(plan, dataset, workers.cpus, workers.publish, check_lock)
+    publisher = Publisher(todo, held, dataset, workers.cpus, workers.publish, check_lock)
     receipts = workers.receipts(segments, dataset, settings, uuid.uuid4().hex)
     try:
         with progress("ingest") as update, closing(receipts):
@@ -51,8 +54,8 @@ def read_sources(
     finally:  # what is finished is kept, whatever else went wrong
         publisher.finish()
         check_lock()
-        dataset.clear_staging()
-    return publisher.rows
+        recover(dataset)
+    return publisher.failures
 
 
 def in_segments(sources: list[Source], cpus: float) -> list[Source]:
@@ -61,7 +64,7 @@ def in_segments(sources: list[Source], cpus: float) -> list[Source]:
     size = min(most, max(least, sum(source.size for source in sources) / (4 * cpus)))
     segments = []
     for source in sources:
-        is_decoded = source.kind == "video" and not source.earlier
+        is_decoded = source.kind == "video" and not source.stored_frames
         total = max(1, int(source.size / size)) if is_decoded else 1
         segments += [
             replace(source, segment=Segment(number, total), size=source.size // total)

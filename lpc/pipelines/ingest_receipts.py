@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from lpc.records import Source
 from lpc.sources.reader import Outcome, combined
 from lpc.storage.location import Location
@@ -17,17 +19,22 @@ class Place(NamedTuple):
 
 class Staged(NamedTuple):
     table: str
-    file: Location
+    rows: pa.Table | Location
+    size: int
     share: float
 
 
-Receipt = Staged | Outcome | None  # None: a stretch of sound with no speech
+class Failure(NamedTuple):
+    cause: str
+
+
+Receipt = Staged | Outcome | Failure | None  # None: a stretch of sound with no speech
 
 
 class Complete(NamedTuple):
     source: Source
     outcome: Outcome
-    parts: dict[str, list[Location]]  # by table, in order
+    parts: list[Staged]  # in order
 
 
 @dataclass
@@ -41,7 +48,7 @@ class Tally:
     """Receipts come in any order, and those of a task that was run again may come twice."""
 
     def __init__(self, segments: list[Source]) -> None:
-        self.waiting = {source.id: source for source in segments}
+        self.waiting = {source.source_id: source for source in segments}
         self.sources = len(self.waiting)
         self.arrived: defaultdict[str, Arrivals] = defaultdict(Arrivals)
         self.total_bytes = sum(source.size for source in segments) or 1
@@ -49,7 +56,7 @@ class Tally:
 
     def add(self, place: Place, item: Receipt) -> Complete | None:
         source = self.waiting.get(place.source_id)
-        if source is None or place in (own := self.arrived[source.id]).items:
+        if source is None or place in (own := self.arrived[place.source_id]).items:
             return None
         own.items[place] = item
         if isinstance(item, Outcome):
@@ -61,18 +68,16 @@ class Tally:
         self.done_bytes += gain * source.size * count
         if not complete:
             return None
-        del self.waiting[source.id], self.arrived[source.id]
+        del self.waiting[place.source_id], self.arrived[place.source_id]
         items = [own.items[place] for place in sorted(own.items)]
-        parts = defaultdict(list)
-        for part in items:
-            if isinstance(part, Staged):
-                parts[part.table].append(part.file)
-        return Complete(source, combined([i for i in items if isinstance(i, Outcome)]), dict(parts))
+        outcomes = [item for item in items if isinstance(item, Outcome)]
+        outcomes += [Outcome(True, item.cause) for item in items if isinstance(item, Failure)]
+        return Complete(source, combined(outcomes), [i for i in items if isinstance(i, Staged)])
 
     def incomplete(self) -> list[Complete]:
         """Those whose task, when run again after a loss, did not yield what it had before."""
         lost = Outcome(failed=True, error="part of it was lost with a worker; ingest again")
-        return [Complete(source, lost, {}) for source in self.waiting.values()]
+        return [Complete(source, lost, []) for source in self.waiting.values()]
 
     def progress(self) -> tuple[float, str]:
         done = self.sources - len(self.waiting)

@@ -1,10 +1,10 @@
 """The stages of ingest. They know nothing of Ray.
 
-segments -> read -> transcribe -> embed: staged Parquet -> receipts
+segments -> read -> transcribe -> embed -> receipts, with the rows or their staged file
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pickle import dumps, loads
 from typing import TYPE_CHECKING
@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from lpc.encoders.embedder import Embedder
-from lpc.errors import LpcError, SetupError
-from lpc.pipelines.ingest_receipts import Place, Staged
+from lpc.errors import SetupError, loading
+from lpc.pipelines.ingest_receipts import Failure, Place, Staged
 from lpc.records import Sound
 from lpc.settings import IngestSettings
 from lpc.sources.languages import code_of
@@ -21,6 +21,7 @@ from lpc.sources.reader import Part, line_part, read_source
 from lpc.sources.subtitles import lines_of
 from lpc.sources.subtitles.cues import Cue
 from lpc.storage.dataset import METADATA, Dataset
+from lpc.storage.location import Location
 from lpc.storage.tables import write_parquet
 
 if TYPE_CHECKING:
@@ -28,12 +29,16 @@ if TYPE_CHECKING:
 
 Row = dict[str, bytes]
 
+# A small source's first parts go to the driver, which saves S3 several requests for each.
+SMALL_SOURCE_BYTES, INLINE_PARTS, INLINE_BYTES = 8 * 2**20, 8, 2 * 2**20
+
 
 def stage(dataset: Dataset, job: str, place: Place, part: Part, rows: pa.Table) -> Row:
-    # The name is fixed, so a retried task replaces its file and adds none.
-    file = dataset.staged(job, *place)
-    write_parquet(file, rows.schema, [rows])
-    return {"item": dumps((place, Staged(part.table, file, part.share)))}
+    held: pa.Table | Location = rows
+    if not part.is_inline or rows.get_total_buffer_size() > INLINE_BYTES:
+        held = dataset.staged(job, *place)  # a retried task replaces this file, and adds none
+        write_parquet(held, rows.schema, [rows])
+    return {"item": dumps((place, Staged(part.table, held, rows.nbytes, part.share)))}
 
 
 def read(
@@ -42,21 +47,20 @@ def read(
     (dataset.root / METADATA).require_shared()
     for source in loads(row["item"]):
         for number, item in enumerate(read_source(source, settings, dataset, threads)):
-            place = Place(source.id, source.segment.number, number)
+            place = Place(source.source_id, source.segment.number, number)
+            if isinstance(item, Part) and number < INLINE_PARTS and not source.only_embeds:
+                item = replace(item, is_inline=source.size < SMALL_SOURCE_BYTES)
             if isinstance(item, Part) and not item.needs_embedding:
                 yield stage(dataset, job, place, item, item.rows)
             else:
                 yield {"item": dumps((place, item))}
 
 
-@contextmanager
-def _trying_to(action: str) -> Iterator[None]:
-    try:
-        yield
-    except SetupError:
-        raise
-    except Exception as error:
-        raise LpcError(f"cannot {action}: {error}") from error
+def _failed(place: Place, action: str, error: Exception) -> Row:
+    """Whatever one part does to a model, the other sources go on."""
+    if isinstance(error, SetupError):
+        raise error
+    return {"item": dumps((place, Failure(f"cannot {action}: {error}")))}
 
 
 class Transcribe:
@@ -64,17 +68,20 @@ class Transcribe:
         self.dataset, self.language, self.threads = dataset, code_of(language) or language, threads
 
     @cached_property
-    def transcriber(self) -> "Transcriber":
+    def transcriber(self) -> Transcriber:
         from lpc.encoders.speech import Transcriber
 
-        return Transcriber(self.dataset.encoders["speech"], self.language, self.threads)
+        with loading(self.dataset.encoders["speech"]["name"]):
+            return Transcriber(self.dataset.encoders["speech"], self.language, self.threads)
 
     def __call__(self, row: Row) -> Row:
         place, sound = loads(row["item"])
         if not isinstance(sound, Sound):
             return row
-        with _trying_to("transcribe"):
+        try:
             heard = self.transcriber(sound)
+        except Exception as error:
+            return _failed(place, "transcribe it", error)
         lines = lines_of([Cue(start, end, [text]) for start, end, text in heard])
         return {
             "item": dumps((place, line_part(place.source_id, "video", lines) if lines else None))
@@ -91,8 +98,10 @@ class Embed:
         if not isinstance(part, Part):
             return row
         (self.dataset.root / METADATA).require_shared()
-        with _trying_to(f"embed {part.table}"):
+        try:
             rows = self.embedder(part.table, part.rows, part.kind)
+        except Exception as error:
+            return _failed(place, f"embed its {part.table}", error)
         return stage(self.dataset, self.job, place, part, rows)
 
 

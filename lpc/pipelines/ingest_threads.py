@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from pickle import dumps
 from queue import Empty, Queue
 
-from lpc.pipelines.ingest_publishing import publish
 from lpc.pipelines.ingest_reading import Workers
 from lpc.pipelines.ingest_stages import Embed, Row, Transcribe, decoder_threads, read
 from lpc.records import Source
 from lpc.settings import IngestSettings
+from lpc.sources.publishing import publish
 from lpc.storage.dataset import Dataset
 
 # About an hour of 720p. Logs count for more, since only one thread at a time can parse them.
@@ -39,7 +39,7 @@ def on_threads() -> Iterator[Workers]:
 
 def _receipts(
     sources: list[Source], dataset: Dataset, settings: IngestSettings, job: str
-) -> Generator[Row, None, None]:
+) -> Generator[Row]:
     unread = deque(sorted(sources, key=lambda source: source.size))
     parts: Queue[Row | Exception | None] = Queue(QUEUED_PARTS)
     threads, ended = decoder_threads(CORES, len(sources)), threading.Event()

@@ -57,7 +57,7 @@ def reports_from_members(job: Job, cluster: Cluster) -> Iterator[Report]:
     examples = [member.run.read().training.examples for member in members]
     spec = kind.make_spec(job.settings, job.dataset, job.train)
     spec |= {"k": summary["k"], "sizes": examples}
-    job.run.finish(job.plan, spec, Training(sum(examples), room, 1, [_mean_losses(members)]))
+    job.finish(spec, Training(sum(examples), room, 1, [_mean_losses(members)]))
 
 
 def _mean_losses(members: list[Job]) -> dict[str, float]:

@@ -15,6 +15,7 @@ from lpc.settings import IngestSettings, Values, chosen_values
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import claim, differences
+from lpc.storage.receipts import require_replaceable, write_own
 from lpc.storage.run import Run
 from lpc.training.frame_split import split_by_frame
 
@@ -37,7 +38,8 @@ def reproduce(
     papers = IngestSettings.presets["paper"]
     if changed := differences({key: data.settings[key] for key in papers}, papers):
         note(f"unlike the paper's, this dataset was not ingested with --preset paper ({changed})")
-    claim(folder, "reproduction")
+    claim(folder, "reproduction", r"table\.md")
+    require_replaceable(table := folder / "table.md")
     datasets = {"by frame": split_by_frame(data, folder / "by-frame" / "dataset"), "by video": data}
     with runtime.cluster():
         tables = {
@@ -45,7 +47,7 @@ def reproduce(
             for split, own in datasets.items()
         }
     result = Reproduced(tables)
-    (folder / "table.md").write_bytes(f"{result}\n".encode())
+    write_own(table, f"{result}\n".encode())
     return result
 
 

@@ -11,16 +11,16 @@ from lpc.outputs.commentary import output_stems, read_commentary
 from lpc.outputs.playable import playable_copy
 from lpc.outputs.report import data_uri
 from lpc.outputs.results import Problem, Reviewed
-from lpc.outputs.review import HUMAN, Page, write_pages
-from lpc.pipelines.commentate import commentaries
+from lpc.outputs.review import HUMAN, INDEX, Page, page_name, write_pages
+from lpc.pipelines.commentate import commentaries, sources_to_commentate
 from lpc.progress import progress
 from lpc.records import Comment, Source
 from lpc.settings import CommentateSettings, SamplingSettings, resolve
-from lpc.sources.discovery import discover
 from lpc.sources.match import load_match
 from lpc.sources.recording import Recording
 from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import claim
+from lpc.storage.receipts import require_replaceable
 from lpc.storage.run import FINISHED, PLAN, Run
 from lpc.storage.s3 import presigned
 
@@ -45,9 +45,11 @@ def review(
         raise UsageError("review pages have no voice-over; use `lpc commentate --voice`")
     if share_hours is not None and (folder.is_local or not 0 < share_hours <= LONGEST_SHARE_HOURS):
         raise UsageError(f"--share-hours is for an OUT on s3://, and at most {LONGEST_SHARE_HOURS}")
-    sources = [own for own in discover(source, chosen.language).sources if own.kind != "subtitles"]
+    sources = sources_to_commentate(source, chosen)
     systems = _named(Location.each(run))
-    claim(folder, "review")
+    claim(folder, "review", r"(index|[0-9a-f]{16})\.html")
+    for name in (INDEX, *map(page_name, sources)):
+        require_replaceable(folder / name)
     tracks: dict[Source, dict[str, list[Comment]]] = {}
     pages, problems = [], []
     with progress("review") as update:
@@ -60,7 +62,7 @@ def review(
         titles = output_stems(sources)
         for own in filter(tracks.__contains__, sources):
             try:
-                pages.append(_page(Page(own, titles[own.id], tracks[own], []), folder, chosen))
+                pages.append(_page(Page(own, titles[own.key], tracks[own], []), folder, chosen))
             except Exception as error:  # one bad source must not cost the others their pages
                 problems.append(Problem(own.path, cause_of(error)))
             update(len(pages) / len(tracks), f"{len(pages)} pages")

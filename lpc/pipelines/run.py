@@ -8,10 +8,12 @@ from lpc.errors import LpcError
 from lpc.models import model_class
 from lpc.models.defaults import candidates, default_models, is_wanted
 from lpc.outputs.commentary import output_stems
+from lpc.outputs.dataset_results import Ingested
 from lpc.outputs.results import Chain, Result
 from lpc.pipelines.commentate import commentate_sources, require_voice
 from lpc.pipelines.evaluate import evaluate
-from lpc.pipelines.ingest import cluster_for, find_sources, ingest_found
+from lpc.pipelines.ingest import find_sources, ingest_found
+from lpc.pipelines.ingest_rounds import cluster_for
 from lpc.pipelines.train import train
 from lpc.progress import note
 from lpc.records import Source
@@ -24,6 +26,7 @@ from lpc.settings import (
     named_model,
     validate,
 )
+from lpc.sources.identity import identify
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.run import Run
@@ -59,9 +62,10 @@ def run(
             for_ingest = kind.ingest_with | for_ingest
 
     with cluster_for(found.sources):
-        results: list[Result] = [
-            ingest_found(found, Location.of(source), dataset, for_ingest, started)
-        ]
+        ingested = ingest_found(found, Location.of(source), dataset, for_ingest, started)
+        assert isinstance(ingested, Ingested)
+        results: list[Result] = [ingested]
+        files = [(ingested.ids.get(own.key), own) for own in identify(found.sources, found.index)]
         try:
             data = Dataset.open(dataset)
             names = [model] if model else default_models(data, preset)
@@ -71,7 +75,7 @@ def run(
             for name in names:
                 own = for_models[list(models).index(name)]
                 results += _model_stages(
-                    name, own, validate(CommentateSettings, speaking), data, folder, found.sources
+                    name, own, validate(CommentateSettings, speaking), data, folder, files
                 )
         except LpcError:
             note(str(Chain(results)))  # it may hold the cause
@@ -85,7 +89,7 @@ def _model_stages(
     speaking: CommentateSettings,
     dataset: Dataset,
     folder: Location,
-    found: list[Source],
+    found: list[tuple[str | None, Source]],  # each with its row's id
 ) -> Iterator[Result]:
     trained, kind = Run(folder / "runs" / model), model_class(model)
     yield train(dataset.root, trained.root, model=model, **settings)
@@ -98,7 +102,9 @@ def _model_stages(
         every = [row for row in dataset.finished() if row.kind in kind.kinds]
         unseen = [row for row in every if not row.pairs] or every
     # A match and its video may share a name, so the stems are settled over all the sources.
-    known = {row.source_id: row.source() for row in dataset.finished()} | {s.id: s for s in found}
-    stems = output_stems([own for own in known.values() if own.kind != "subtitles"])
-    if sources := [known[row.source_id] for row in unseen]:
+    known = [(row.source_id, row.source()) for row in dataset.finished()] + found
+    by_key = {source.key: (id, source) for id, source in known if source.kind != "subtitles"}
+    stems = output_stems([source for _, source in by_key.values()])
+    ids = {row.source_id for row in unseen}
+    if sources := [own for id, own in by_key.values() if id in ids]:
         yield commentate_sources(sources, stems, folder / "commentary", trained, speaking)

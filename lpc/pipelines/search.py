@@ -11,7 +11,7 @@ from lpc.outputs.results import Moment, Problem, Searched
 from lpc.sources.images import read_image, to_jpeg
 from lpc.sources.names import stem
 from lpc.storage.location import Location, PathLike
-from lpc.storage.receipts import write_own, writing_own
+from lpc.storage.receipts import Subject, write_own, writing_own
 
 CLIP_BEFORE_SECONDS, CLIP_AFTER_SECONDS = 5, 15
 
@@ -65,7 +65,7 @@ def _cut(hits: list[Hit], archive: Archive, folder: Location) -> tuple[list[str]
             video, start = Location(source.path), max(0, hit.time - CLIP_BEFORE_SECONDS)
             title = re.sub(r"[^\w .-]+", "_", stem(video))[:60].lstrip(".")
             clip = folder / f"{title}-{source.source_id[:6]}-{hit.time:.0f}s{suffix_for(video)}"
-            with writing_own(clip, source.path) as draft:
+            with writing_own(clip, Subject.of(source)) as draft:
                 rewrite(video, draft, clip.suffix, span=(start, hit.time + CLIP_AFTER_SECONDS))
             written.append(clip.uri)
         except (SourceError, FileNotFoundError) as error:

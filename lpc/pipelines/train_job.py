@@ -76,7 +76,7 @@ def reports_from(job: Job, cluster: Cluster) -> Iterator[Report]:
             note("a training worker was lost or failed; going on from the last checkpoint")
         with runtime.cluster() as now:  # a node may be gone for good
             if not job.settings.workers and bool(now.gpus) == bool(cluster.gpus):
-                cluster = Cluster(*map(min, astuple(cluster), astuple(now)))
+                cluster = Cluster(*map(min, astuple(cluster), astuple(now), strict=True))
 
 
 def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:

@@ -18,12 +18,14 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location, PathLike
 from lpc.storage.lock import exclusively
 from lpc.storage.metadata import claim
+from lpc.storage.receipts import require_replaceable, write_own
 from lpc.storage.run import Run
 from lpc.training.job import Job
 from lpc.training.search import Ledger, Trial, ranked, search_space, settings_of
 
 # With a budget in minutes alone, time ends the search.
 UNLIMITED_TRIALS = 10_000
+REPORTS = r"leaderboard\.html|best/config\.toml"
 
 
 def tune(
@@ -53,13 +55,17 @@ def tune(
         own, values = settings_of(name, fixed, trial.point)
         return replace(base, model=own, settings=values, run=ledger.run_of(trial))
 
+    report, config_file = ledger.root / "leaderboard.html", base.run.root / "config.toml"
     with exclusively(ledger.root), progress(f"tune {name}") as update, runtime.cluster() as cluster:
         from lpc.pipelines import tune_job
 
         plan = tune_job.plan_resources(cluster, budget, base.settings.workers or 1)
         searched: Values = {"model": name, "space": space, "data": base.plan.data_version}
         searched["encoders"] = data.encoders  # losses in two embedding spaces cannot be compared
-        claim(ledger.root, "search", searched | base.settings.essentials())
+        defaults = type(base.settings)().essentials()
+        claim(ledger.root, "search", REPORTS, searched | base.settings.essentials(), defaults)
+        for file in (report, config_file):
+            require_replaceable(file)
         tune_job.run_trials(job_at, space, ledger, budget, plan, update)
         trials = ranked(ledger.trials())
         if not trials or trials[0].loss is None or trials[0].status == "failed":
@@ -68,12 +74,10 @@ def tune(
         best = job_at(trials[0])
         finish(best)  # time may have run out before any trial finished
 
-    best.run.copy_to(base.run)
-    values = {k: v for k, v in best.settings.essentials().items() if v is not None}
-    toml = tomli_w.dumps({"model": best.model, "train": values})
-    (base.run.root / "config.toml").write_bytes(toml.encode())
-    report = ledger.root / "leaderboard.html"
-    plot = plots.search_scatter([trial for trial in trials if trial.status != "failed"], space)
-    page = render("leaderboard.html", model=name, trials=trials, keys=sorted(space), plot=plot)
-    report.write_bytes(page.encode())
+        best.run.copy_to(base.run)
+        values = {k: v for k, v in best.settings.essentials().items() if v is not None}
+        write_own(config_file, tomli_w.dumps({"model": best.model, "train": values}).encode())
+        plot = plots.search_scatter([trial for trial in trials if trial.status != "failed"], space)
+        page = render("leaderboard.html", model=name, trials=trials, keys=sorted(space), plot=plot)
+        write_own(report, page.encode())
     return Tuned(trials, base.run.root.uri, report.uri)

@@ -1,60 +1,40 @@
-"""Puts a source's staged parts together, and publishes it. Doing so again changes nothing.
+"""Puts a source's parts together.
 
 Frames meet their lines only here, since a transcript is not ready until all of the sound is.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
 
 import pyarrow as pa
 
-from lpc.analysis.copies import phrase_marks, picture_mark, sketch
+from lpc.analysis.marks import Marker
 from lpc.records import Line, SourceRow
 from lpc.sources.subtitles.lines import line_at
-from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
-from lpc.storage.tables import CONTENT, lines_in, read_parquet
+from lpc.storage.tables import CONTENT, lines_in
 
-Parts = dict[str, list[Location]]  # by table, in order
-
-
-def publish(dataset: Dataset, row: SourceRow, parts: Parts, earlier: SourceRow | None) -> SourceRow:
-    """Replaces what the source had. Meanwhile an earlier row is stale, but keeps its split."""
-    if earlier:
-        dataset.record(replace(earlier, fingerprint="", image_space="", text_space=""))
-    assembly = Assembly()
-    # Lines come first, for the frames to be paired with.
-    for table in sorted(CONTENT, key=lambda table: table != "lines"):
-        staged = map(read_parquet, parts.get(table, []) if row.status == "ok" else [])
-        dataset.write(table, row.source_id, assembly.finished(table, staged))
-    if row.status == "ok":
-        marks = sketch(assembly.pictures, phrase_marks(assembly.lines), assembly.events)
-        pairs = row.pairs + assembly.pairs
-        row = replace(row, lines=len(assembly.lines), pairs=pairs, marks=marks)
-    dataset.record(row)
-    return row
-
-
-def replace_embeddings(dataset: Dataset, row: SourceRow, parts: Parts) -> SourceRow:
-    """Never drops the source's row, since its files may be gone. Meanwhile it has no space."""
-    dataset.record(replace(row, image_space="", text_space=""))
-    for table, own in parts.items():
-        dataset.write(table, row.source_id, map(read_parquet, own))
-    dataset.record(row)
-    return row
+# Lines come first, for the frames to be paired with.
+TABLE_ORDER = sorted(CONTENT, key=lambda table: table != "lines")
 
 
 class Assembly:
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self.pairs = 0
-        self.pictures: list[tuple[bytes, float]] = []
-        self.events: list[tuple[bytes, float]] = []
+        self.marker = Marker()
 
     def finished(self, table: str, parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        steps = {"lines": self._numbered, "frames": self._paired, "events": self._marked}
-        return map(steps[table], parts) if table in steps else iter(parts)
+        for rows in parts:
+            self.marker.add(table, rows)
+            if table == "lines":
+                yield self._numbered(rows)
+            else:
+                yield self._paired(rows) if table == "frames" else rows
+
+    def counted(self, row: SourceRow) -> SourceRow:
+        """Once every table has passed."""
+        pairs, marks = row.pairs + self.pairs, self.marker.marks()
+        return replace(row, lines=len(self.lines), pairs=pairs, marks=marks)
 
     def _numbered(self, rows: pa.Table) -> pa.Table:
         numbers = range(len(self.lines), len(self.lines) + len(rows))
@@ -62,23 +42,11 @@ class Assembly:
         return _with(rows, line=numbers)
 
     def _paired(self, rows: pa.Table) -> pa.Table:
-        times = rows["time"].to_pylist()
-        spoken = [line_at(self.lines, time) for time in times]
+        spoken = [line_at(self.lines, time) for time in rows["time"].to_pylist()]
         self.pairs += len(spoken) - spoken.count(None)
-        self.pictures += zip(map(picture_mark, rows["image"].to_pylist()), times, strict=True)
         return _with(
             rows, line=spoken, text=[n if n is None else self.lines[n].text for n in spoken]
         )
-
-    def _marked(self, rows: pa.Table) -> pa.Table:
-        # Without names, which a copy that lacks its details file does not have.
-        clocks, types = rows.select(["clock", "type"]).to_pydict().values()
-        # Two at a time, since games do many single things on a schedule.
-        timed = pairwise(zip(clocks, types, strict=True))
-        self.events += (
-            (repr(both).encode(), both[0][0]) for both in timed if both[0][0] != both[1][0]
-        )
-        return rows
 
 
 def _with(rows: pa.Table, **columns: Iterable[object]) -> pa.Table:

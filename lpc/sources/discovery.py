@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from pyarrow.fs import FileInfo
-
 from lpc.errors import UsageError
-from lpc.games import HEAD_BYTES, recognise
-from lpc.records import SourceRow
+from lpc.records import Source, SourceRow
 from lpc.sources import logs
 from lpc.sources.gathering import Found, Hints, among, around, source_of
 from lpc.sources.listing import users_files
@@ -18,37 +16,68 @@ from lpc.sources.names import CAPTIONS, SUBTITLE_SUFFIXES
 from lpc.sources.pairing import Bundle
 from lpc.sources.roles import OPEN_SUFFIXES, role_of
 from lpc.sources.stills import transcript_beside
+from lpc.storage.file_index import FileIndex
 from lpc.storage.location import Location, PathLike
 
 MANIFEST_NAMES = frozenset(f"manifest{suffix}" for suffix in MANIFEST_SUFFIXES)
 
 
-def discover(path: PathLike, language: str = "en", held: Sequence[SourceRow] = ()) -> Found:
-    place, hints = Location.of(path), Hints(language, held)
+def discover(
+    path: PathLike,
+    language: str = "en",
+    held: Sequence[SourceRow] = (),
+    index: FileIndex | None = None,
+) -> Found:
+    place, hints = Location.of(path), Hints(language, held, index or FileIndex())
     if place.is_folder():
         found = in_folder(place, hints)
     elif not place.exists():  # only now is it a pattern: real names often hold brackets
         found = _matching(place, hints)
     elif place.name.lower() == CAPTIONS:
         found = in_folder(place.parent, hints)
-    elif place.suffix in MANIFEST_SUFFIXES and not recognise(place.read_text(HEAD_BYTES)):
+    elif _is_meant_as_manifest(place, hints):
         found = Found(in_manifest(place, place.parent, hints), {})
     else:
         found = _single_file(place, hints)
     if not found.sources:
         why = next((f"; {path} is {why}" for path, why in found.ignored.items()), "")
         raise UsageError(f"no videos, images, subtitles or event logs found in {place}{why}")
-    return Found(sorted(found.sources, key=lambda s: (s.name, s.period or 0)), found.ignored)
+    sources = sorted(_as_still_listed(found.sources, hints), key=lambda s: (s.name, s.period or 0))
+    used = {path for source in sources for path in source.files}
+    return Found(
+        sources, {p: why for p, why in found.ignored.items() if p not in used}, hints.index
+    )
+
+
+def _is_meant_as_manifest(file: Location, hints: Hints) -> bool:
+    if file.suffix not in MANIFEST_SUFFIXES:
+        return False
+    if "manifest" in file.name.lower():
+        return True
+    return not role_of(file.info(), hints.index) and (file.suffix != ".jsonl" or is_manifest(file))
+
+
+def _as_still_listed(sources: list[Source], hints: Hints) -> list[Source]:
+    """A manifest that was ingested earlier knows better than file names what goes together."""
+    bare = {source.path for source in sources if not source.manifest}
+    listed: dict[str, Source] = {}
+    for path in sorted({row.manifest for row in hints.held if row.manifest and row.path in bare}):
+        with suppress(OSError, UsageError):
+            again = in_manifest(Location(path), Location(path).parent, hints)
+            listed |= {source.key: source for source in again if source.path in bare}
+    paths = {source.path for source in listed.values()}
+    return [*listed.values(), *(source for source in sources if source.path not in paths)]
 
 
 def in_folder(folder: Location, hints: Hints) -> Found:
-    listing = users_files(folder)
+    skipped: dict[str, str] = {}
+    listing = users_files(folder, skipped=skipped)
     if transcript := transcript_beside(folder):
         listing[transcript] = transcript.info()
     # A manifest in the folder says how its own files go together.
     manifests = {f for f in listing if f.unpacked_name.lower() in MANIFEST_NAMES and is_manifest(f)}
     listed = {
-        s.id: s for file in listing if file in manifests for s in in_manifest(file, folder, hints)
+        s.key: s for file in listing if file in manifests for s in in_manifest(file, folder, hints)
     }
     taken = {path for s in listed.values() for path in (s.path, s.subtitles, s.details)}
     rest = {file: info for file, info in listing.items() if file not in manifests}
@@ -58,7 +87,7 @@ def in_folder(folder: Location, hints: Hints) -> Found:
     used = taken | {path for own in others for path in (own.subtitles, own.details)}
     displaced = {path for own in found.sources for path in (own.subtitles, own.details)} - used
     ignored |= {path: "the manifest names another file in its place" for path in displaced if path}
-    return Found([*listed.values(), *others], ignored)
+    return Found([*listed.values(), *others], ignored | skipped)
 
 
 def _matching(pattern: Location, hints: Hints) -> Found:
@@ -67,14 +96,15 @@ def _matching(pattern: Location, hints: Hints) -> Found:
         root, parts = root.parent, [root.name, *parts]
     if not parts:
         raise UsageError(f"{pattern} does not exist")
-    listing = users_files(root)
-    asked = (f for f in listing if _matches(_as_listed(listing[f], root).split("/"), parts))
-    return among(listing, asked, root, hints)
+    skipped: dict[str, str] = {}
+    listing = users_files(root, skipped=skipped)
 
+    def is_asked(path: str) -> bool:
+        return _matches(path.removeprefix(f"{root}/").split("/"), parts)
 
-def _as_listed(info: FileInfo, root: Location) -> str:
-    """Its path below the root, before any link in it is followed."""
-    return str(info.path).removeprefix(f"{root.path}/")
+    found = among(listing, (f for f, info in listing.items() if is_asked(info.path)), root, hints)
+    unlisted = {path: why for path, why in skipped.items() if is_asked(path)}
+    return Found(found.sources, found.ignored | unlisted)
 
 
 def _matches(names: list[str], parts: list[str]) -> bool:
@@ -88,7 +118,7 @@ def _matches(names: list[str], parts: list[str]) -> bool:
 
 def _single_file(file: Location, hints: Hints) -> Found:
     listing = around([file]) | {file: file.info()}
-    is_timed = file.suffix in OPEN_SUFFIXES and role_of(file) == "subtitles"
+    is_timed = file.suffix in OPEN_SUFFIXES and role_of(listing[file], hints.index) == "subtitles"
     if is_timed or file.suffix in (*SUBTITLE_SUFFIXES, ".txt", ".xml"):
         return Found([source_of(Bundle("subtitles", file, file, [file]), listing, file.parent)], {})
     own = [s for s in among(listing, [file], file.parent, hints).sources if s.path == file.uri]

@@ -3,16 +3,18 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from lpc.records import Source, SourceRow
 from lpc.sources import logs
-from lpc.sources.listing import Listing, users_files, version_of
+from lpc.sources.listing import Listing, info_of, users_files
+from lpc.sources.match_ids import match_id
 from lpc.sources.names import CAPTIONS, video_id
 from lpc.sources.pairing import Bundle, Contents, bundle_files
 from lpc.sources.roles import known_roles, roles_of, why_unused
+from lpc.storage.file_index import FileIndex
 from lpc.storage.location import Location
 
 
@@ -20,23 +22,22 @@ from lpc.storage.location import Location
 class Found:
     sources: list[Source]
     ignored: dict[str, str]  # each file that is part of no source, and why
+    index: FileIndex = field(default_factory=FileIndex, compare=False)
 
 
 @dataclass(frozen=True)
 class Hints:
     language: str = "en"
     held: Sequence[SourceRow] = ()  # their unchanged files need not be opened to know what they are
+    index: FileIndex = field(default_factory=FileIndex)
 
     @cached_property
-    def _by_path(self) -> dict[str, list[SourceRow]]:
-        rows: dict[str, list[SourceRow]] = {}
-        for row in self.held:
-            rows.setdefault(row.path, []).append(row)
-        return rows
+    def known(self) -> dict[str, str]:
+        return known_roles(self.held)
 
-    def held_in(self, listing: Listing) -> Iterator[SourceRow]:
-        """At the listing's cost, not the dataset's: each manifest has a listing of its own."""
-        return (row for file in listing for row in self._by_path.get(file.uri, ()))
+    def roles_of(self, files: Iterable[Location], listing: Listing) -> dict[Location, str | None]:
+        opened = (file for file in files if file.name.lower() != CAPTIONS)
+        return roles_of(opened, listing, self.index, self.known)
 
 
 def source_of(bundle: Bundle, listing: Listing, root: Location) -> Source:
@@ -46,18 +47,15 @@ def source_of(bundle: Bundle, listing: Listing, root: Location) -> Source:
         # Outside the root, a bare name could be that of other files too.
         return re.sub(r"^(\.\./)+", "", posixpath.relpath(f"/{file.path}", f"/{root.path}"))
 
-    members = [(file, listing[file]) for file in bundle.members]
     return Source(
         kind=bundle.kind,
         path=bundle.path.uri,
         name=name(bundle.path),
         subtitles=bundle.subtitles.uri if bundle.subtitles else None,
-        group=name(bundle.log) if bundle.log else None,
-        size=sum(info.size or 0 for _, info in members),
-        version=version_of(members),
-        media_version=version_of(member for member in members if member[0] != bundle.subtitles),
+        size=sum(listing[file].size for file in bundle.members),
         details=bundle.details.uri if bundle.details else None,
         video=bundle.video.uri if bundle.video else None,
+        files={f.uri: info_of(f, listing) for f in (*bundle.members, bundle.video) if f},
     )
 
 
@@ -66,19 +64,32 @@ def among(listing: Listing, asked: Iterable[Location], root: Location, hints: Hi
     wanted = set(asked)
     titles = {title for file in wanted for title in _titles(file)}
     related = (file for file in listing if file in wanted or titles.intersection(_titles(file)))
-    opened = (file for file in related if file.name.lower() != CAPTIONS)
-    roles = roles_of(opened, dict(known_roles(hints.held_in(listing), listing)))
+    roles = hints.roles_of(related, listing)
     timed = {file for file, role in roles.items() if role == "subtitles"}
     empty = {file for file, info in listing.items() if info.size == 0}
     paired = logs.with_logs(
         list(bundle_files(listing, Contents(timed, empty), hints.language)), roles
     )
     bundles = [bundle for bundle in paired if wanted.intersection(bundle.members)]
+    bundles = _with_details_by_id(bundles, roles, listing, hints)
     unused = sorted(wanted.difference(*(bundle.members for bundle in bundles)))
     return Found(
         [source_of(bundle, listing, root) for bundle in bundles],
         {file.uri: why_unused(file, roles.get(file), hints.language) for file in unused},
     )
+
+
+def _with_details_by_id(
+    bundles: list[Bundle], roles: dict[Location, str | None], listing: Listing, hints: Hints
+) -> list[Bundle]:
+    def id_of(file: Location) -> str:
+        return match_id(info_of(file, listing), hints.index)
+
+    unopened = [file for file in listing if file.suffix == ".json" and file not in roles]
+    if unopened and any(id_of(bundle.path) for bundle in bundles if logs.lacks_details(bundle)):
+        roles = roles | hints.roles_of(unopened, listing)
+    details = (file for file, role in roles.items() if role == "details")
+    return list(logs.with_details_by_id(bundles, details, id_of))
 
 
 def _titles(file: Location) -> set[str]:

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 JPEG_QUALITY = 85
 
 
-def to_jpeg(image: "Image.Image") -> bytes:
+def to_jpeg(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=JPEG_QUALITY)
     return buffer.getvalue()
 
 
-def read_image(file: Location, shorter_side: int) -> "Image.Image":
+def read_image(file: Location, shorter_side: int) -> Image.Image:
     """A store that is down is an `OSError`, to be tried again. A bad file is a `SourceError`."""
     # Imported here, because discovery reads captions and must start quickly.
     from PIL import Image, ImageOps
@@ -48,23 +48,27 @@ def read_image(file: Location, shorter_side: int) -> "Image.Image":
     return upright.resize(fit(*upright.size, shorter_side), Image.Resampling.BOX)
 
 
-def _number(file: Location) -> int | None:
+def frame_number(file: Location) -> int | None:
     digits = re.findall(r"\d+", file.name.rpartition(".")[0])
     return int(digits[-1]) if digits else None
 
 
+def natural_order(path: str) -> str:
+    """A key under which 2.png comes before 10.png."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path)
+
+
 def image_files(folder: Location, recursive: bool = False) -> list[Location]:
-    """In natural order: 2.png comes before 10.png."""
     found = folder.files(recursive)
     files = [f for f in found if f.suffix in IMAGE_SUFFIXES and not is_hidden(f, folder)]
-    return sorted(files, key=lambda f: re.sub(r"\d+", lambda number: number[0].zfill(20), f.uri))
+    return sorted(files, key=lambda file: natural_order(file.uri))
 
 
 def numbered_frames(folder: Location) -> list[tuple[float, Location]]:
     """Frames as `ffmpeg -vf fps=1` writes them. Numbers give times, so gaps shift nothing."""
     numbered: dict[int, Location] = {}
     for file in image_files(folder, recursive=True):
-        number = _number(file)
+        number = frame_number(file)
         if number is None:
             raise SourceError(f"{file.name} has no frame number in its name")
         if numbered.setdefault(number, file) != file:

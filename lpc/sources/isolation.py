@@ -11,15 +11,13 @@ import threading
 from collections.abc import Callable, Iterator
 from itertools import islice
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, TypeVar
+from typing import Any
 
 from lpc.errors import LpcError, SetupError, SourceError, cause_of
 
-T = TypeVar("T")
-
 START_SECONDS = 300
 
-_idle: list["Child"] = []
+_idle: list[Child] = []
 
 
 class Crash(SourceError):
@@ -45,7 +43,7 @@ class Child:
             self._receive(START_SECONDS)  # imports on a busy machine are no fault of the source
             while (item := self._receive(patience)) is not None:
                 yield item
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             status = self.process.wait()
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             raise Crash(f"it crashed the decoder ({cause})") from None
@@ -60,7 +58,7 @@ class Child:
             self.process.kill()
 
 
-def isolated(
+def isolated[T](
     generator: Callable[..., Iterator[T]], *arguments: Any, patience: float
 ) -> Iterator[T]:
     """What `generator(*arguments)` yields. It may take `patience` seconds over each item."""
@@ -110,7 +108,7 @@ def _serve(pipe: Connection) -> None:
             except Exception as error:
                 pipe.send(error if isinstance(error, SetupError) else SourceError(cause_of(error)))
             pipe.send(None)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         os._exit(0)
 
 

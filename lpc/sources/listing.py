@@ -1,15 +1,12 @@
 """Lists a user's files: each once, without hidden files or lpc's own output."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-from pyarrow.fs import FileInfo
-
-from lpc.records import digest
+from lpc.records import FileInfo
 from lpc.sources.names import is_hidden
 from lpc.storage import dataset, run
-from lpc.storage.location import Location, stamp_of
+from lpc.storage.location import Location
 from lpc.storage.receipts import is_own, receipt_for
 
 NEVER_SOURCES = frozenset(["thumbs.db", "desktop.ini", "readme.md", "ehthumbs.db", "icon\r"])
@@ -18,12 +15,21 @@ MARKERS = (dataset.METADATA, run.PLAN, "review.json")
 Listing = dict[Location, FileInfo]
 
 
-def version_of(files: Iterable[tuple[Location, FileInfo]]) -> str:
-    return digest(sorted((file.name, *stamp_of(file, info)) for file, info in files))
+def users_files(
+    folder: Location, recursive: bool = True, skipped: dict[str, str] | None = None
+) -> Listing:
+    """By their real paths. Each info has the path as listed, before any link is followed.
 
-
-def users_files(folder: Location, recursive: bool = True) -> Listing:
-    listing = folder.files(recursive)
+    `skipped` gains what cannot be listed, and why.
+    """
+    unlisted: dict[str, str] = {}
+    listing = folder.files(recursive, unlisted)
+    if skipped is not None:
+        skipped |= {
+            path: why
+            for path, why in unlisted.items()
+            if not is_hidden(Location(path) / "any", folder)
+        }
     own = tuple(f"{file.parent}/" for file in listing if file.parent != folder and _is_marker(file))
     receipts = listing if recursive else receipt_for(folder / "any").parent.files()
     real = cache(Location.of)  # a linked folder must not make a second source of each file
@@ -36,6 +42,10 @@ def users_files(folder: Location, recursive: bool = True) -> Listing:
         # Generated commentary must never be learned from.
         and not (receipt_for(file) in receipts and is_own(file))
     }
+
+
+def info_of(file: Location, listing: Listing) -> FileInfo:
+    return listing[file]._replace(path=file.uri)
 
 
 def _is_marker(file: Location) -> bool:

@@ -1,7 +1,7 @@
-"""Pairs event logs with their details files and their recordings, by name."""
+"""Pairs event logs with their details files and their recordings, by name or id."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from lpc.sources.names import KIND_FOLDERS, stem, title_of
 from lpc.sources.pairing import Bundle
@@ -26,7 +26,7 @@ def series_of(bare_title: str) -> str:
     return _GAME_NUMBER.sub("", bare_title)
 
 
-def _home(file: Location) -> Location:
+def home_of(file: Location) -> Location:
     """Its folder, or the one above if its own only sorts files by kind, as `events/` does."""
     folder = file.parent
     return (
@@ -37,7 +37,7 @@ def _home(file: Location) -> Location:
 def folders_beside(files: Iterable[Location]) -> set[Location]:
     """Where these files' companions may be."""
     parents = {file.parent: file for file in files}
-    homes = set(map(_home, parents.values()))
+    homes = set(map(home_of, parents.values()))
     names = (*KIND_FOLDERS, "lineups", "matches", "match", "details")
     # One listing, since on S3 asking after each name takes several requests.
     by_kind = {own for home in homes for own in home.folders() if own.name.lower() in names}
@@ -46,7 +46,7 @@ def folders_beside(files: Iterable[Location]) -> set[Location]:
 
 def key_of(file: Location, title: str | None = None) -> Key:
     """Equal for `a_timeline.json` and `a.json`, and for `events/a.json` and `lineups/a.json`."""
-    return _home(file), bare(stem(file) if title is None else title)
+    return home_of(file), bare(stem(file) if title is None else title)
 
 
 def with_logs(bundles: list[Bundle], roles: Mapping[Location, str | None]) -> Iterator[Bundle]:
@@ -59,7 +59,7 @@ def with_logs(bundles: list[Bundle], roles: Mapping[Location, str | None]) -> It
         title = title_of(bundle.path) if bundle.kind == "subtitles" else stem(bundle.path)
         for spelling in {title, re.sub(r"\s*\[[\w-]{11}\]$", "", title)}:
             spoken.setdefault(key_of(bundle.path, spelling), []).append(bundle)
-    replaced: dict[Location, Bundle | None] = {}
+    taken = set()
     for file in (file for file, role in roles.items() if role == "events"):
         nearest = sorted(details.get(key_of(file), []), key=lambda f: f.parent != file.parent)
         own = nearest[0] if nearest else None
@@ -69,8 +69,26 @@ def with_logs(bundles: list[Bundle], roles: Mapping[Location, str | None]) -> It
         speech = min(heard, key=lambda b: (not b.subtitles, len(stem(b.path))), default=None)
         subtitles = speech.subtitles if speech else None
         video = speech.path if speech and speech.kind == "video" else None
-        if speech:
-            replaced.setdefault(speech.path, speech._replace(log=file) if video else None)
+        if speech and not video:
+            taken.add(speech.path)
         members = [member for member in (file, own, subtitles) if member]
         yield Bundle("events", file, subtitles, members, own, video)
-    yield from filter(None, (replaced.get(bundle.path, bundle) for bundle in bundles))
+    yield from (bundle for bundle in bundles if bundle.path not in taken)
+
+
+def lacks_details(bundle: Bundle) -> bool:
+    return bundle.kind == "events" and not bundle.details
+
+
+def with_details_by_id(
+    bundles: list[Bundle], details: Iterable[Location], id_of: Callable[[Location], str]
+) -> Iterator[Bundle]:
+    """For logs whose details file has another name."""
+    homes = {home_of(bundle.path) for bundle in bundles if lacks_details(bundle)}
+    spare = sorted(set(details) - {bundle.details for bundle in bundles}, reverse=True)
+    by_id = {(home_of(f), id_of(f)): f for f in spare if home_of(f) in homes and id_of(f)}
+    for bundle in bundles:
+        is_asked = by_id and lacks_details(bundle)
+        if file := is_asked and by_id.get((home_of(bundle.path), id_of(bundle.path))):
+            bundle = bundle._replace(details=file, members=[*bundle.members, file])
+        yield bundle

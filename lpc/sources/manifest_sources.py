@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from lpc.errors import UsageError
-from lpc.records import Source
+from lpc.records import FileInfo, Source
 from lpc.sources.gathering import Hints, among, around, source_of
 from lpc.sources.manifest import Row, read_manifest
 from lpc.sources.pairing import Bundle
@@ -26,7 +26,7 @@ def in_manifest(manifest: Location, root: Location, hints: Hints) -> list[Source
     bundles = [(row, bundle) for row in rows for bundle in _bundles_of(row, beside)]
     unlisted = sorted({file for _, bundle in bundles for file in bundle.members} - listing.keys())
     with ThreadPoolExecutor(32) as pool:
-        listing.update(zip(unlisted, pool.map(Location.info, unlisted), strict=True))
+        listing.update(zip(unlisted, pool.map(_info, unlisted), strict=True))
 
     sources: dict[str, Source] = {}
     for row, bundle in bundles:
@@ -35,11 +35,18 @@ def in_manifest(manifest: Location, root: Location, hints: Hints) -> list[Source
             source_of(bundle, listing, root), **{k: row[k] for k in labels if k in row}
         )
         source = replace(source, manifest=manifest.uri)
-        earlier = sources.setdefault(source.id, source)
+        earlier = sources.setdefault(source.key, source)
         # A broadcast is listed once for each of its games.
         if earlier != (source if "group" in row else replace(source, group=earlier.group)):
             raise UsageError(f"{manifest.name} lists {source.name} twice, with different cells")
     return list(sources.values())
+
+
+def _info(file: Location) -> FileInfo:
+    try:
+        return file.info()
+    except OSError:  # reading its source will give the cause
+        return FileInfo(file.uri, "missing")
 
 
 def _bundles_of(row: Row, beside: dict[str, Source]) -> Iterator[Bundle]:
@@ -56,7 +63,7 @@ def _bundles_of(row: Row, beside: dict[str, Source]) -> Iterator[Bundle]:
         file("details", "events"),
     )
     if video:
-        yield Bundle("video", video, subtitles, present(video, subtitles), log=log)
+        yield Bundle("video", video, subtitles, present(video, subtitles))
     if log:
         yield Bundle("events", log, subtitles, present(log, details, subtitles), details, video)
     if subtitles and not video and not log:

@@ -38,7 +38,6 @@ class Bundle(NamedTuple):
     members: list[Location]  # every file that it is made of
     details: Location | None = None
     video: Location | None = None  # of a log
-    log: Location | None = None  # of a video
 
 
 def bundle_files(

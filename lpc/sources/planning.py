@@ -1,225 +1,272 @@
-"""Compares the sources that were found with what a dataset holds, and decides what to read."""
+"""Compares the sources that were found with what a dataset holds, and decides what to read.
+
+A source whose fate hangs on another that is yet to be read waits for the next round's plan.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
-from functools import cache
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from lpc.errors import UsageError
-from lpc.records import Source, SourceRow, Split
+from lpc.records import Source, SourceRow, digest, same_content
+from lpc.sources.describing import listed, located, nearest_training, unread_row
+from lpc.sources.matching import Candidate, Matcher, companions, covers
 from lpc.sources.names import title_of
-from lpc.sources.reader import Outcome
-from lpc.sources.splits import assign_by_kind, member_of
+from lpc.sources.roles import OUTRANKED
 from lpc.storage.location import Location
 
-STORED_FRAME_BYTES = 30_000  # roughly; it only weighs progress and tasks
+
+class Reading(NamedTuple):
+    source: Source
+    row: SourceRow  # as far as it is known before the source is read
+    replaces: list[SourceRow] = []  # noqa: RUF012
+    copies: list[Source] = []  # noqa: RUF012
+
+    @property
+    def files(self) -> list[Source]:
+        return [self.source, *self.copies]
+
+    @property
+    def earlier(self) -> list[SourceRow]:
+        """Its earlier versions, as against lone subtitles that it takes in."""
+        kind = self.source.kind
+        return [row for row in self.replaces if row.kind != "subtitles" or kind == "subtitles"]
+
+    @property
+    def work(self) -> str:
+        if self.source.only_embeds:
+            return "embed again"
+        if self.source.stored_frames:
+            return "pair again, with no decoding"
+        return "read again" if self.earlier else "read"
 
 
-@dataclass(frozen=True)
+@dataclass
 class IngestPlan:
-    todo: list[Source]
-    finished: list[SourceRow]
-    groups: dict[str, str]  # by source id
-    splits: dict[str, Split]  # by group
-    fixed: set[str]  # groups whose split may no longer change
-    absorbed: dict[str, list[SourceRow]]  # source id -> the rows that it replaces
-    spaces: Mapping[str, str]
-    intact: dict[str, SourceRow]  # good rows, which a failure to read them again must not cost
+    todo: list[Reading] = field(default_factory=list)
+    later: list[Source] = field(default_factory=list)
+    changed: dict[str, SourceRow] = field(default_factory=dict)  # moved, or listed otherwise
+    ids: dict[str, str] = field(default_factory=dict)  # each found source's row, by its key
+    notes: list[str] = field(default_factory=list)
+    missing: set[str] = field(default_factory=set)  # ids of the rows whose file has gone
 
-    def work_for(self, source: Source) -> str:
-        if source.earlier:
-            return "embed again" if source.only_embeds else "pair again, with no decoding"
-        return "read again" if source.id in self.intact else "read"
 
-    def row(self, source: Source, outcome: Outcome) -> SourceRow:
-        if source.earlier and source.only_embeds:
-            failure: Any = {"status": "failed", "error": outcome.error} if outcome.failed else {}
-            return replace(source.earlier, **{**failure, **self.spaces})
-        counts: dict[str, Any] = asdict(outcome) | {
-            "game": source.game or outcome.game,
-            "lines": 0,
-            **self.spaces,
+class Survey(NamedTuple):
+    """What a search of the user's files showed."""
+
+    sources: list[Source]
+    ignored: Mapping[str, str] = {}
+    searched: str = ""
+
+
+def plan_ingest(
+    survey: Survey,
+    rows: list[SourceRow],
+    missing: Collection[str] = (),
+    tried: Collection[str] = (),
+) -> IngestPlan:
+    """The sources whose keys are in `tried` are not read again."""
+    return _Planner(survey, [row for row in rows if row.status == "ok"], missing).plan(tried)
+
+
+def embeddings_to_redo(rows: Iterable[SourceRow], spaces: Mapping[str, str]) -> list[Reading]:
+    """A change of encoder reaches every source, whether or not its files can be found."""
+    return [
+        Reading(
+            replace(row.source(), stored_frames=row, only_embeds=True, size=row.stored_bytes),
+            replace(row, image_space=spaces["image_space"], text_space=spaces["text_space"]),
+            [row],
+        )
+        for row in rows
+        if row.status == "ok" and row.tables_to_embed(spaces)
+    ]
+
+
+class _Planner:
+    def __init__(self, survey: Survey, rows: list[SourceRow], missing: Collection[str]) -> None:
+        self.survey, self.rows, self.missing = survey, rows, missing
+        self.videos: dict[str | None, SourceRow] = {
+            row.content: row for row in rows if row.kind == "video" and row.content
         }
-        copied = [
-            "path",
-            "name",
-            "kind",
-            "subtitles",
-            "details",
-            "manifest",
-            "period",
-            "version",
-            "fingerprint",
-            "media_version",
-        ]
-        return SourceRow(
-            source_id=source.id,
-            group=self.groups[source.id],
-            split=self.splits[self.groups[source.id]],
-            status="failed" if counts.pop("failed") else "ok",
-            **{key: getattr(source, key) for key in copied},
-            **counts,
-        )
-
-
-class Held:
-    """A dataset's rows, indexed by each way in which a source can turn out to be one of them."""
-
-    def __init__(self, rows: Iterable[SourceRow], ignored: Collection[str]) -> None:
-        self.by_path: defaultdict[str, list[SourceRow]] = defaultdict(list)
-        self.by_subtitles: defaultdict[str | None, list[SourceRow]] = defaultdict(list)
-        self.outranked: defaultdict[tuple[Location, str], list[SourceRow]] = defaultdict(list)
-        self.by_version: dict[tuple[str, int | None], SourceRow] = {}
-        self.ok: dict[str, SourceRow] = {}
-        self.exists = cache(lambda path: Location(path).exists())
+        self.videos |= {row.path: row for row in rows if row.kind == "video"}
+        self.matcher = Matcher(list(map(self._hearing, survey.sources)), rows, missing)
+        self.taken = {row.source_id for row in rows}
+        # Of a broadcast's video and games, only one holds its lines.
+        self.holders: dict[str | None, SourceRow] = {
+            row.subtitles_content: row
+            for row in sorted(rows, key=lambda row: row.kind != "events")
+            if row.lines and row.subtitles_content and row.kind != "subtitles"
+        }
+        self.outranked = defaultdict(list)
         for row in rows:
-            self.by_path[row.path].append(row)
-            if row.kind == "subtitles" and row.path in ignored:
+            if row.kind == "subtitles" and survey.ignored.get(row.path) == OUTRANKED:
                 self.outranked[_title(row.path)].append(row)
-            if row.status == "ok":
-                self.ok[row.source_id] = self.by_version[row.version, row.period] = row
-                self.by_subtitles[row.subtitles].append(row)
+        self.result = IngestPlan()
 
-    def covering(self, source: Source) -> list[SourceRow]:
-        """The rows that make it needless to read a source."""
-        row = self.ok.get(source.id)
-        if row and row.fingerprint == source.fingerprint:
-            return [row]
-        if source.kind == "subtitles":  # they came with their video or log
-            return [row for row in self.by_subtitles[source.path] if row.kind != "subtitles"]
-        # Found without its manifest, it lacks the subtitles, group and offset given there.
-        listed = [r for r in self.by_path[source.path] if r.manifest and r.status == "ok"]
-        return [r for r in listed if source.manifest is None and self.exists(r.manifest)]
+    def _hearing(self, source: Source) -> Source:
+        """A log with no subtitles takes its video's lines, and is read again as they change."""
+        if source.kind != "events" or source.subtitles or not source.video_content:
+            return source
+        video = self.videos.get(source.video)
+        if video is None or video.content != source.video_content:
+            video = self.videos.get(source.video_content)
+        if video is None or not video.lines:
+            return source
+        return replace(source, stored_lines=video, speech=speech_of(video))
 
-    def twin(self, source: Source) -> SourceRow | None:
-        """Its own row, or that of the same files in another place."""
-        same_files = (
-            self.by_version.get((source.version, source.period)) if source.version else None
-        )
-        return self.ok.get(source.id) or same_files
+    def plan(self, tried: Collection[str]) -> IngestPlan:
+        candidates = list(map(self._checked, self.matcher.candidates()))
+        unread = [c for c in candidates if not c.is_covered and c.source.key not in tried]
+        waits = _Waits([candidate.source for candidate in unread])
+        for candidate in candidates:
+            source = candidate.source
+            if source.key not in tried and waits.for_another(candidate):
+                self.result.later += [source, *candidate.copies]
+            elif candidate.is_covered:
+                self._keep(candidate)
+            elif source.key not in tried:
+                self._read(candidate, waits)
+        self._find_missing()
+        return self.result
 
-    def replaced_by(self, source: Source) -> list[SourceRow]:
-        whole_or_parts = (
-            row
-            for row in self.by_path[source.path]
-            if (row.period is None) != (source.period is None)
-        )
-        alone = (row for row in self.by_path[source.subtitles or ""] if row.kind == "subtitles")
-        outranked = self.outranked[_title(source.subtitles)] if source.subtitles else []
-        twin = self.twin(source)
-        moved = [twin] if twin and twin.path != source.path and not self.exists(twin.path) else []
-        rows = (*moved, *whole_or_parts, *alone, *outranked)
-        return [row for row in rows if row.source_id != source.id]
+    def _checked(self, candidate: Candidate) -> Candidate:
+        """Allows for who holds the lines of a subtitle file."""
+        source, row = candidate.source, candidate.row
+        holder = self.holders.get(source.subtitles_content)
+        if source.kind == "subtitles" and holder and not candidate.is_covered:
+            return replace(candidate, row=holder, is_covered=True)
+        if source.kind == "events" and source.subtitles and row and candidate.is_covered:
+            is_doubled = row.lines and holder is not row
+            is_lost = row.pairs and holder is None and not source.video
+            if (is_doubled or is_lost) and companions(source) == companions(row):
+                return replace(candidate, is_covered=False)
+        return candidate
+
+    def _as_listed(self, candidate: Candidate) -> Source:
+        """Identical files are one source, and so can have only one split."""
+        source, row = candidate.source, candidate.row
+        every = source, *candidate.copies
+        asked = [(own.path, own.split) for own in every if own.split]
+        if row and asked and row.split != source.split and row.path != source.path:
+            asked += [] if self.matcher.has_left(row) else [(row.path, row.split)]
+        if lister := next((own for own in every if own.manifest), None):
+            labels = {key: getattr(lister, key) for key in ("manifest", "group", "game")}
+            source = replace(source, split=nearest_training(*dict(asked).values()), **labels)
+        for path, split in asked:
+            if split != source.split and any(own.path == path for own in every):
+                other = next(path for path, split in asked if split == source.split)
+                self.result.notes.append(
+                    f"{path}: its manifest says {split}, but it is in {source.split} "
+                    f"as the same file as {other}"
+                )
+        return source
+
+    def _keep(self, candidate: Candidate) -> None:
+        assert candidate.row
+        before = candidate.row
+        row = self.result.changed.get(before.source_id, before)
+        for source in (candidate.source, *candidate.copies):
+            self.result.ids[source.key] = row.source_id
+        if (row.kind, row.period) != (candidate.source.kind, candidate.source.period):
+            return
+        source = self._as_listed(candidate)
+        is_whole = companions(source) == companions(row)
+        if is_whole or source.path == row.path or self.matcher.has_left(row):
+            row = located(listed(row, source), source)
+        elif source.manifest:
+            row = listed(row, source)
+        if row != before:
+            self.result.changed[row.source_id] = row
+
+    def _read(self, candidate: Candidate, waits: _Waits) -> None:
+        source, row = self._as_listed(candidate), candidate.row
+        alike = (r for r in self.matcher.by_content[source.content] if r.kind == source.kind)
+        twin = next((twin for twin in alike if same_content(twin, source)), None)
+        is_same = row is not None and same_content(row, source)
+        source = replace(source, source_id=self._id_for(source, row, is_same))
+        # Captioned images are left out: their captions file also says which images there are.
+        if twin and source.kind in ("video", "frames"):
+            source = replace(source, stored_frames=twin, checksum=source.checksum or twin.checksum)
+        if row and is_same and not source.subtitles and not source.stored_lines:
+            holder = row if row.lines else self.holders.get(row.subtitles_content)
+            source = replace(source, stored_lines=holder)
+        if source.kind == "events":
+            source = replace(source, lines_elsewhere=not self._holds_lines(source, row, waits))
+        reading = Reading(source, SourceRow("", "", "", source.kind), copies=candidate.copies)
+        reading = reading._replace(replaces=[*filter(None, [row]), *self._superseded(source)])
+        unread = unread_row(source, next(iter(reading.earlier), None))
+        self.result.todo.append(reading._replace(row=unread))
+        for own in (source, *candidate.copies):
+            self.result.ids[own.key] = source.source_id
+
+    def _id_for(self, source: Source, row: SourceRow | None, is_same: bool) -> str:
+        if row and (is_same or row.content is None):
+            return row.source_id
+        source_id = digest(source.content or source.path, source.period)
+        while source_id in self.taken:  # the same file, with other companions
+            source_id = digest(source_id)
+        self.taken.add(source_id)
+        return source_id
+
+    def _holds_lines(self, source: Source, row: SourceRow | None, waits: _Waits) -> bool:
+        if not source.subtitles:
+            return row is not None and source.stored_lines is row
+        holder = self.holders.get(source.subtitles_content)
+        if holder is None and not source.video:
+            return waits.speakers.setdefault(source.subtitles_content, source.key) == source.key
+        return holder is not None and holder is row
+
+    def _superseded(self, source: Source) -> Iterator[SourceRow]:
+        """The other cut of a log, whole or in periods, and its subtitles as a source of theirs."""
+        by_path, by_content = self.matcher.by_path, self.matcher.by_content
+        here = [*by_path[source.path], *by_content[source.content]]
+        rows = [row for row in here if (row.period is None) != (source.period is None)]
+        if source.subtitles:
+            here = [*by_path[source.subtitles], *self.outranked[_title(source.subtitles)]]
+            rows += [row for row in here if row.kind == "subtitles"]
+        rows = [row for row in rows if row.source_id not in self.matcher.claimed]
+        if source.kind != "subtitles":
+            rows += [r for r in by_content[source.subtitles_content] if r.kind == "subtitles"]
+        yield from {row.source_id: row for row in rows}.values()
+
+    def _find_missing(self) -> None:
+        replaced = {row.source_id for reading in self.result.todo for row in reading.replaces}
+        for row in self.rows:
+            if row.source_id in self.matcher.claimed or row.source_id in replaced:
+                continue
+            is_in_view = f"{row.path}/".startswith(f"{self.survey.searched}/")
+            if row.source_id in self.missing or (is_in_view and self.matcher.has_left(row)):
+                self.result.missing.add(row.source_id)
+
+
+class _Waits:
+    """What the sources that are yet to be read will bring."""
+
+    def __init__(self, unread: list[Source]) -> None:
+        self.by_content = defaultdict(list)
+        self.subtitles: set[str | None] = set()
+        self.speakers: dict[str | None, str] = {}  # subtitles -> the key of their holder to be
+        for source in unread:
+            self.by_content[source.content].append(source)
+            if source.subtitles_content and source.kind != "subtitles":
+                self.subtitles.add(source.subtitles_content)
+                if source.kind != "events":
+                    self.speakers[source.subtitles_content] = source.key
+
+    def for_another(self, candidate: Candidate) -> bool:
+        source, row = candidate.source, candidate.row
+        has_unread_video = source.video_content and source.video_content in self.by_content
+        if has_unread_video and (not source.subtitles or (row and row.lines)):
+            return True
+        if source.kind == "subtitles":
+            return source.content in self.subtitles
+        others = self.by_content.get(source.content, ()) if source.content and not row else ()
+        return any(covers(other, source) and not covers(source, other) for other in others)
+
+
+def speech_of(video: SourceRow) -> str:
+    return digest(video.content, video.subtitles_content, video.speech)
 
 
 def _title(subtitles: str) -> tuple[Location, str]:
     return Location(subtitles).parent, title_of(Location(subtitles))
-
-
-def plan_ingest(
-    sources: list[Source],
-    rows: list[SourceRow],
-    ignored: Collection[str],
-    spaces: Mapping[str, str],
-    unsettled: Collection[str] = (),
-) -> IngestPlan:
-    """The groups that are `unsettled` have their split from a job that did not finish."""
-    held = Held(rows, ignored)
-    claimed = {source.subtitles for source in sources if source.kind != "subtitles"}
-    todo, finished = [], dict[str, SourceRow]()
-    unread = {own.path for own in sources if own.kind == "video" and not held.covering(own)}
-    for source in sources:
-        # A log whose commentary is inside its video is read again whenever that is.
-        covering = [] if source.speech and source.video in unread else held.covering(source)
-        finished |= {row.source_id: row for row in covering}
-        if not covering and not (source.kind == "subtitles" and source.path in claimed):
-            # A source keeps its name from whichever folder it is found again.
-            own = held.ok.get(source.id)
-            todo.append(
-                replace(source, name=own.name, earlier=_reusable(source, own)) if own else source
-            )
-    for source in todo:
-        finished.pop(source.id, None)
-
-    groups = _groups(todo, held)
-    absorbed = {source.id: held.replaced_by(source) for source in todo}
-    ids = {
-        source.id: [source.id, *(row.source_id for row in absorbed[source.id])] for source in todo
-    }
-    overruled = {id for s in todo if s.split for id in ids[s.id]}
-    settled = (row for id, row in held.ok.items() if id not in overruled)
-    splits = {row.group: row.split for row in settled if row.group not in unsettled}
-    for source in todo:
-        group = groups[source.id]
-        if source.split and splits.setdefault(group, source.split) != source.split:
-            raise UsageError(
-                f"{source.name} cannot be in {source.split}: others of its group, {group!r}, "
-                f"are in {splits[group]}"
-            )
-    members = [
-        (s.kind == "events", s.kind != "subtitles" and bool(s.subtitles or s.speech), groups[s.id])
-        for s in todo
-    ]
-    assigned = assign_by_kind([*members, *map(member_of, held.ok.values())], splits)
-    # A change of encoder reaches every source, whether or not it was found today.
-    busy = {id for own in ids.values() for id in own}
-    stale = (row for id, row in held.ok.items() if id not in busy and row.tables_to_embed(spaces))
-    todo += [
-        replace(row.source(), earlier=row, size=STORED_FRAME_BYTES * (row.frames + 1))
-        for row in stale
-    ]
-    done = list(finished.values())
-    return IngestPlan(todo, done, groups, assigned, set(splits), absorbed, spaces, held.ok)
-
-
-def with_choices(
-    sources: list[Source], held: list[SourceRow], game: str | None, speech: str
-) -> list[Source]:
-    """The sources as this ingest's settings have them. `speech` names the way of transcribing."""
-    labels = {row.path: row.game for row in held if row.kind != "events" and not row.manifest}
-    known: list[Source | SourceRow] = [*held, *sources]
-    recordings = {own.path: own.version for own in known if own.kind == "video"}
-    holders = {
-        row.subtitles: row.source_id for row in held if row.lines and row.kind != "subtitles"
-    }
-    holders |= {source.subtitles: source.id for source in sources if source.kind == "video"}
-    chosen = []
-    for source in sources:
-        if source.kind != "events":
-            source = replace(source, game=source.game or game or labels.get(source.path))
-        elif source.subtitles and not source.video:
-            # Of a broadcast's video and games, only the first holds its lines.
-            holder = holders.setdefault(source.subtitles, source.id)
-            source = replace(source, lines_elsewhere=holder != source.id)
-        if not source.subtitles and source.kind == "video":
-            source = replace(source, speech=speech)
-        elif not source.subtitles and source.video in recordings:
-            source = replace(source, speech=recordings[source.video] + speech)
-        chosen.append(source)
-    return chosen
-
-
-def _reusable(source: Source, row: SourceRow) -> SourceRow | None:
-    """Captioned images are left out: their captions file also says which images there are."""
-    same_pictures = source.kind in ("video", "frames") and source.media_version == row.media_version
-    return row if same_pictures else None
-
-
-def _groups(todo: list[Source], held: Held) -> dict[str, str]:
-    """Copies of a recording, known by their files or by sharing subtitles, get one group."""
-    groups: dict[str, str] = {}
-    seen: dict[str, str] = {}
-    for source in todo:
-        marks = [mark for mark in (source.version, source.subtitles) if mark]
-        sharers = held.by_subtitles[source.subtitles] if source.subtitles else []
-        kin = [
-            row.group for row in (held.twin(source), *sharers) if row and row.kind != "subtitles"
-        ]
-        kin += [seen[mark] for mark in marks if mark in seen]
-        group = groups[source.id] = source.group or (
-            kin[0] if kin and not source.split else source.name
-        )
-        for mark in marks:
-            seen.setdefault(mark, group)
-    return groups

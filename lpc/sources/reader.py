@@ -1,20 +1,22 @@
 """Turns one source into parts of tables, and ends with how it went. No fault of its own escapes."""
 
 import math
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import pyarrow as pa
 
 from lpc.errors import SetupError, cause_of
 from lpc.games import game_named
-from lpc.records import Line, Sound, Source, SourceKind, SourceRow, digest
+from lpc.records import Line, Sound, Source, SourceKind, SourceRow
 from lpc.settings import IngestSettings
+from lpc.sources.fit import MISFIT
 from lpc.sources.match import load_match, timing_note
 from lpc.sources.recording import Recording
 from lpc.sources.video import no_frames
 from lpc.sources.windows import cut_windows
+from lpc.storage.content import BlockHashes
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import match_tables
 from lpc.storage.tables import (
@@ -22,7 +24,6 @@ from lpc.storage.tables import (
     EMBEDDED,
     embeddings,
     lines_in,
-    read_parquet,
     rows_of,
     with_embeddings,
 )
@@ -38,6 +39,7 @@ class Part:
     rows: pa.Table
     kind: SourceKind  # of its source
     share: float = 0.0  # of the source's work, for progress
+    is_inline: bool = False  # it travels with its receipt, and is not staged
 
     @property
     def needs_embedding(self) -> bool:
@@ -56,14 +58,16 @@ class Outcome:
     game: str | None = None
     note: str | None = None
     transcribed: bool = False
+    line_starts: Sequence[float] = ()  # of a recording's subtitle file
+    hashes: BlockHashes = field(default_factory=dict)
 
 
 def read_source(
     source: Source, settings: IngestSettings, dataset: Dataset, threads: int = 1
 ) -> Iterator[Part | Sound | Outcome]:
     try:
-        if source.earlier and source.only_embeds:
-            outcome = yield from _stored_parts(source.earlier, dataset)
+        if source.stored_frames and source.only_embeds:
+            outcome = yield from _stored_parts(source.stored_frames, dataset)
         elif source.kind == "events":
             outcome = yield from _match_parts(source, settings, dataset)
         else:
@@ -85,7 +89,8 @@ def combined(segments: list[Outcome]) -> Outcome:
     if not (frames := sum(own.frames for own in segments)):
         return Outcome(failed=True, error=no_frames(damage))
     duration = max(own.duration for own in segments)
-    return replace(segments[0], error=damage, duration=duration, frames=frames)
+    hashes = {block: hashed for own in segments for block, hashed in own.hashes.items()}
+    return replace(segments[0], error=damage, duration=duration, frames=frames, hashes=hashes)
 
 
 def line_part(source_id: str, kind: SourceKind, lines: list[Line]) -> Part:
@@ -97,23 +102,25 @@ def line_part(source_id: str, kind: SourceKind, lines: list[Line]) -> Part:
 
 def _line_parts(source: Source, lines: list[Line]) -> Iterator[Part]:
     for first in range(0, len(lines), LINES_PER_PART):
-        part = line_part(source.id, source.kind, lines[first : first + LINES_PER_PART])
+        part = line_part(source.source_id, source.kind, lines[first : first + LINES_PER_PART])
         yield (
             replace(part, share=len(part.rows) / len(lines)) if source.kind == "subtitles" else part
         )
 
 
+def _stored_lines(source: Source, dataset: Dataset) -> list[Line] | None:
+    row = source.stored_lines
+    return lines_in(dataset.read("lines", row, list(Line._fields))) if row else None
+
+
 def _match_parts(
     source: Source, settings: IngestSettings, dataset: Dataset
 ) -> Generator[Part, None, Outcome]:
-    heard = None
-    if source.speech and (file := dataset.file("lines", digest(source.video))).exists():
-        heard = lines_in(read_parquet(file, list(Line._fields)))
-    match, lines = load_match(source, settings.data_dragon, heard)
+    match, lines = load_match(source, settings.data_dragon, _stored_lines(source, dataset))
     windows = cut_windows(match, lines, settings.window)
-    yield from _line_parts(source, [] if source.video or source.lines_elsewhere else lines or [])
+    yield from _line_parts(source, [] if source.lines_elsewhere else lines or [])
     descriptions = list(game_named(match.game).descriptions(match))
-    for table, rows in match_tables(source.id, match, windows, descriptions).items():
+    for table, rows in match_tables(source.source_id, match, windows, descriptions).items():
         yield Part(table, rows, source.kind)
     return Outcome(
         duration=max(0.0, match.timing.recorded(match.end)),
@@ -131,17 +138,18 @@ def _stored_parts(row: SourceRow, dataset: Dataset) -> Generator[Part, None, Out
         kept = [
             name for name in (*CONTENT[table].names, *EMBEDDED[table]) if name not in stale[table]
         ]
-        for rows in dataset.stream(table, row.source_id, kept):
+        for rows in dataset.stream(table, row, kept):
             yield Part(table, rows, row.kind, len(rows) / (row.frames + row.lines))
     return Outcome()
 
 
 def _pictures(recording: Recording, dataset: Dataset) -> Iterator[pa.Table]:
     """Times and images, with their embeddings if those are stored and still right."""
-    if row := recording.source.earlier:
-        recording.duration, recording.damage = row.duration, row.error
+    if row := recording.source.stored_frames:
+        recording.duration = row.duration
+        recording.damage = None if MISFIT in (row.error or "") else row.error
         kept = ["embedding"] * ("frames" not in row.tables_to_embed(dataset.spaces))
-        yield from dataset.stream("frames", row.source_id, ["time", "image", *kept])
+        yield from dataset.stream("frames", row, ["time", "image", *kept])
         return
     frames = recording.frames()
     while chunk := list(islice(frames, FRAMES_PER_PART)):
@@ -158,15 +166,32 @@ def _recording_parts(
     for pictures in _pictures(recording, dataset):
         times, unpaired = pictures["time"].to_pylist(), [None] * len(pictures)
         rows = rows_of(
-            "frames", source.id, time=times, image=pictures["image"], text=unpaired, line=unpaired
+            "frames",
+            source.source_id,
+            time=times,
+            image=pictures["image"],
+            text=unpaired,
+            line=unpaired,
         )
         if "embedding" in pictures.column_names:
             rows = with_embeddings(rows, embeddings(pictures))
         share = (times[-1] - (reached or times[0])) / (recording.duration or math.inf)
         yield Part("frames", rows, source.kind, share)
         count, reached = count + len(times), times[-1]
+    is_heard = is_first and source.transcribe and not lines
+    if source.stored_lines and is_first and not lines and not is_heard:
+        lines, transcribed = _stored_lines(source, dataset) or [], source.stored_lines.transcribed
+    else:
+        transcribed = is_heard
     yield from _line_parts(source, lines)  # last, so that a bad video loads no encoder
-    is_heard = bool(is_first and source.speech and not lines)
     if is_heard:
         yield from recording.sound(settings.audio_track)
-    return Outcome(False, recording.damage, recording.duration, count, transcribed=is_heard)
+    is_timed = source.subtitles and source.kind in ("video", "frames")
+    return Outcome(
+        error=recording.damage,
+        duration=recording.duration,
+        frames=count,
+        transcribed=transcribed,
+        line_starts=[line.start for line in lines] if is_timed else (),
+        hashes=recording.hashes,
+    )

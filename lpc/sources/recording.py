@@ -1,7 +1,6 @@
 """One view of every kind of source that has pictures or speech: its lines, and its frames."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from PIL import Image
 
@@ -15,10 +14,9 @@ from lpc.sources.subtitles.track import track_lines
 from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
 from lpc.sources.video.sound import stretches
+from lpc.storage.content import BlockHashes
 from lpc.storage.location import Location
 
-A = TypeVar("A")
-T = TypeVar("T")
 Pictures = Iterator[tuple[float, Image.Image]]
 
 
@@ -32,6 +30,7 @@ class Recording:
         self.threads = threads
         self.duration = 0.0
         self.damage: str | None = None
+        self.hashes: BlockHashes = {}  # of a video whose checksum an ingest has yet to learn
 
     def lines(self, language: str) -> list[Line]:
         if self.source.subtitles is None:
@@ -47,25 +46,26 @@ class Recording:
     def sound(self, track: int) -> Iterator[Sound]:
         return self._isolated(stretches, track)
 
-    def _isolated(self, read: Callable[[Location, A], Iterator[T]], choice: A) -> Iterator[T]:
+    def _isolated[A, T](self, read: Callable[[Location, A], Iterator[T]], choice: A) -> Iterator[T]:
         return isolated(read, self.location, choice, patience=self.settings.stall_seconds)
 
     def frames(self) -> Iterator[Frame]:
         if self.source.kind == "subtitles":
             return
         steps = isolated(Recording.decode, self, patience=self.settings.stall_seconds)
-        for frame, self.duration, self.damage in steps:
+        for frame, self.duration, self.damage, self.hashes in steps:
             if frame:
                 yield frame
 
-    def decode(self) -> Iterator[tuple[Frame | None, float, str | None]]:
+    def decode(self) -> Iterator[tuple[Frame | None, float, str | None, BlockHashes]]:
         """In this process: each frame, with the duration and damage as then known."""
         for time, picture in self._video() if self.source.kind == "video" else self._stills():
-            yield Frame(time, images.to_jpeg(picture)), self.duration, self.damage
-        yield None, self.duration, self.damage
+            yield Frame(time, images.to_jpeg(picture)), self.duration, self.damage, {}
+        yield None, self.duration, self.damage, self.hashes
 
     def _video(self) -> Pictures:
-        with open_video(self.location) as video:
+        is_unnamed = self.source.source_id and not self.source.checksum
+        with open_video(self.location, self.hashes if is_unnamed else None) as video:
             self.duration = video.stated_length
             segment = self.source.segment
             yield from sample_frames(self.location, video, self.settings, self.threads, segment)

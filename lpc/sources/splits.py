@@ -1,18 +1,15 @@
-"""Assigns groups of sources to train, validation and test. An assignment is never revised."""
+"""Assigns groups of sources to train, validation and test."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from lpc.records import SourceRow, Split, digest
+from lpc.errors import UsageError
+from lpc.records import Source, SourceRow, Split, digest
 
 TEST_SHARE = VALIDATION_SHARE = 0.1
 
 Member = tuple[bool, bool, str]  # whether it is a log, whether it has commentary, and its group
-
-
-def member_of(row: SourceRow) -> Member:
-    return row.kind == "events", bool(row.pairs), row.group
 
 
 def split_by_hash(group: str) -> Split:
@@ -52,3 +49,22 @@ def assign_by_kind(members: list[Member], fixed: dict[str, Split]) -> dict[str, 
         groups = {group for *own, group in members if tuple(own) == kind}
         splits |= assign_splits(groups, {group: splits[group] for group in groups & splits.keys()})
     return splits
+
+
+def require_one_split_a_group(sources: list[Source], rows: Iterable[SourceRow]) -> None:
+    """Rows that are listed again today have no say of their own."""
+    found = {(source.content, source.period): source for source in sources}
+    paths = {source.path for source in found.values()}
+    splits: dict[str, Split] = {
+        row.listed_group: row.listed_split
+        for row in rows
+        if row.listed_group and row.listed_split and row.status == "ok"
+        if row.path not in paths and (row.content, row.period) not in found
+    }
+    for source in sources:
+        group, split = source.group, source.split
+        if group and split and splits.setdefault(group, split) != split:
+            raise UsageError(
+                f"{source.name} cannot be in {split}: others of its group, {group!r}, "
+                f"are in {splits[group]}"
+            )

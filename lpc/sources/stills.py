@@ -65,7 +65,7 @@ def _folders_listed(captions: Location) -> set[str] | None:
     """None if it is unreadable. Its source then fails with the cause, and keeps its pictures."""
     try:
         return {posixpath.normpath(file.parent.path) for file, _ in captioned_images(captions)}
-    except (SourceError, OSError):
+    except SourceError, OSError:
         return None
 
 

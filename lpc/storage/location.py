@@ -18,13 +18,16 @@ from pyarrow import fs
 
 from lpc.errors import LpcError, SourceError, UsageError
 from lpc.limits import TEXT_BYTES
+from lpc.records import FileInfo
 from lpc.storage.s3 import copy_object, s3_filesystem
+from lpc.storage.walk import local_info, walk
 
 PathLike = str | os.PathLike[str]
 S3 = "s3://"
 # So that a browser shows these from S3, and does not just download them.
 CONTENT_TYPES = {".html": "text/html; charset=utf-8", ".mp4": "video/mp4", ".webm": "video/webm"}
 COPY_BYTES = 8 * 2**20
+KINDS: dict[fs.FileType, Any] = {fs.FileType.NotFound: "missing", fs.FileType.Directory: "folder"}
 
 
 @dataclass(frozen=True, order=True)
@@ -32,7 +35,7 @@ class Location:
     uri: str
 
     @classmethod
-    def of(cls, path: PathLike) -> "Location":
+    def of(cls, path: PathLike) -> Location:
         """One spelling for each place, however the user typed it."""
         text = os.fspath(path)
         if text.startswith(S3):
@@ -45,7 +48,7 @@ class Location:
         return cls(real.as_posix())
 
     @classmethod
-    def each(cls, paths: PathLike | Sequence[PathLike]) -> list["Location"]:
+    def each(cls, paths: PathLike | Sequence[PathLike]) -> list[Location]:
         return list(map(cls.of, [paths] if isinstance(paths, str | os.PathLike) else paths))
 
     def __fspath__(self) -> str:
@@ -54,7 +57,7 @@ class Location:
     def __str__(self) -> str:
         return self.uri
 
-    def __truediv__(self, name: str) -> "Location":
+    def __truediv__(self, name: str) -> Location:
         return Location(posixpath.join(self.uri, name))
 
     @property
@@ -87,34 +90,35 @@ class Location:
         return posixpath.splitext(self.unpacked_name)[1].lower()
 
     @property
-    def parent(self) -> "Location":
+    def parent(self) -> Location:
         return Location(posixpath.dirname(self.uri))
 
-    def info(self) -> fs.FileInfo:
-        return self.filesystem.get_file_info(self.path)
+    def info(self) -> FileInfo:
+        if self.is_local:
+            return local_info(self.path)
+        return _s3_info(self.filesystem.get_file_info(self.path))
 
     def exists(self) -> bool:
-        return bool(self.info().type != fs.FileType.NotFound)
+        return self.info().kind != "missing"
 
     def is_folder(self) -> bool:
-        return bool(self.info().type == fs.FileType.Directory)
+        return self.info().kind == "folder"
 
-    def files(self, recursive: bool = False) -> dict["Location", fs.FileInfo]:
-        """The files in this folder, in order of name. None if there is no such folder."""
-        return {at: i for at, i in self._entries(recursive) if i.type != fs.FileType.Directory}
+    def files(
+        self, recursive: bool = False, skipped: dict[str, str] | None = None
+    ) -> dict[Location, FileInfo]:
+        """The files in this folder by name. `skipped` gains what cannot be listed, and why."""
+        entries = self._entries(recursive, {} if skipped is None else skipped)
+        return {Location(info.path): info for info in entries if info.kind == "file"}
 
-    def folders(self) -> list["Location"]:
-        return [at for at, info in self._entries(False) if info.type == fs.FileType.Directory]
+    def folders(self) -> list[Location]:
+        return [Location(info.path) for info in self._entries(False, {}) if info.kind == "folder"]
 
-    def _entries(self, recursive: bool) -> Iterator[tuple["Location", fs.FileInfo]]:
+    def _entries(self, recursive: bool, skipped: dict[str, str]) -> list[FileInfo]:
+        if self.is_local:
+            return sorted(walk(self.path, recursive, skipped))
         selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
-        scheme = "" if self.is_local else S3
-        try:
-            found = sorted(self.filesystem.get_file_info(selector), key=lambda info: info.path)
-        except UnicodeDecodeError as error:
-            name = error.object.decode(errors="replace")
-            raise UsageError(f"the name of {name} is not UTF-8; rename it") from None
-        return ((Location(scheme + info.path), info) for info in found)
+        return sorted(map(_s3_info, self.filesystem.get_file_info(selector)))
 
     def open(self) -> pa.NativeFile:
         """A seekable reader. On S3 it fetches only the ranges that are read."""
@@ -135,9 +139,7 @@ class Location:
                     break
                 if len(data) > TEXT_BYTES:
                     raise SourceError(f"it is past the limit of {TEXT_BYTES >> 20} MB of text")
-        return data.decode(
-            json.detect_encoding(bytes(data[:4])), "ignore" if first_bytes else "strict"
-        )
+        return decoded(data, is_cut=bool(first_bytes))
 
     def read_json(self) -> Any:
         return json.loads(self.read_bytes())
@@ -184,12 +186,21 @@ class Location:
         with self.open() as stream:
             stream.download(path, buffer_size=COPY_BYTES)
 
-    def copy_to(self, target: "Location") -> None:
+    def copy_to(self, target: Location) -> None:
         if self.is_local or target.is_local:
             with target.writing() as draft:
                 self._download(draft)
         else:
             copy_object(self.path, target.path, CONTENT_TYPES.get(target.suffix))
+
+    def move_to(self, target: Location) -> None:
+        """Within one disk or store. The target is replaced in one step."""
+        if self.is_local:
+            os.makedirs(target.parent.path, exist_ok=True)
+            os.replace(self.path, target.path)
+        else:
+            self.copy_to(target)
+            self.delete()
 
     def delete(self) -> None:
         with suppress(FileNotFoundError):
@@ -231,7 +242,11 @@ class Location:
             raise UsageError(f"{self} is in use and is not {purpose}; choose a new or empty folder")
 
 
-def stamp_of(file: Location, info: fs.FileInfo) -> tuple[int, int]:
-    """Its size and time. Some S3 stores list times more finely than they give them for one key."""
-    time = info.mtime_ns or 0
-    return info.size or 0, time if file.is_local else time // 10**9 * 10**9
+def decoded(data: bytes | bytearray, is_cut: bool = False) -> str:
+    return data.decode(json.detect_encoding(bytes(data[:4])), "ignore" if is_cut else "strict")
+
+
+def _s3_info(info: fs.FileInfo) -> FileInfo:
+    # Some stores list times more finely than they give them for one key.
+    seconds = (info.mtime_ns or 0) // 10**9
+    return FileInfo(S3 + info.path, KINDS.get(info.type, "file"), info.size or 0, seconds * 10**9)

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 import pyarrow as pa
 
-from lpc.records import Entity, Event, Line, Match, Piece, Timing, Window
+from lpc.records import Entity, Event, Line, Match, Piece, SourceRow, Timing, Window
 from lpc.storage.dataset import Dataset
 from lpc.storage.tables import EVENT, rows_of
 
@@ -65,8 +65,8 @@ def match_tables(
     }
 
 
-def read_match(dataset: Dataset, source_id: str) -> tuple[Match, list[Window]]:
-    (row,) = dataset.read("matches", source_id).to_pylist()
+def read_match(dataset: Dataset, source: SourceRow) -> tuple[Match, list[Window]]:
+    (row,) = dataset.read("matches", source).to_pylist()
 
     windows = [
         Window(
@@ -76,7 +76,7 @@ def read_match(dataset: Dataset, source_id: str) -> tuple[Match, list[Window]]:
             orjson.loads(window["state"]),
             window["lines"] and list(map(_line, window["lines"])),
         )
-        for window in dataset.read("windows", source_id).to_pylist()
+        for window in dataset.read("windows", source).to_pylist()
     ]
     teams, players = ([Entity(**entity) for entity in row[key]] for key in ("teams", "players"))
     events = [event for window in windows for event in window.events]

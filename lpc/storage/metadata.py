@@ -1,11 +1,13 @@
 """The JSON file that describes a dataset or a run, and says which format it is in."""
 
+import re
 from typing import Any
 
 from lpc.errors import LpcError, UsageError
 from lpc.storage.location import Location
+from lpc.storage.receipts import set_aside
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def write_metadata(file: Location, values: dict[str, Any]) -> None:
@@ -13,16 +15,20 @@ def write_metadata(file: Location, values: dict[str, Any]) -> None:
 
 
 def read_metadata(file: Location, what: str) -> dict[str, Any]:
+    return read_versioned(file, what)[1]
+
+
+def read_versioned(file: Location, what: str) -> tuple[int, dict[str, Any]]:
     try:
         values = file.read_json()
         version = values.pop("format_version")
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise UsageError(f"{file.parent} is not {what}: it has no {file.name}") from None
     except (ValueError, KeyError, AttributeError, TypeError) as error:
         raise LpcError(f"{file} is damaged, or was not written by lpc") from error
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise LpcError(f"{file} has format version {version}; upgrade lpc to open it")
-    return dict(values)
+    return version, dict(values)
 
 
 def is_taken(marker: Location, what: str) -> bool:
@@ -33,13 +39,28 @@ def is_taken(marker: Location, what: str) -> bool:
     return False
 
 
-def claim(folder: Location, purpose: str, identity: dict[str, Any] | None = None) -> None:
-    """Takes a folder that is unused, or that was taken for the same purpose and `identity`."""
-    marker = folder / f"{purpose}.json"
-    if not is_taken(marker, f"an lpc {purpose}"):
-        write_metadata(marker, identity or {})
-    elif changed := differences(read_metadata(marker, purpose), identity or {}):
-        raise UsageError(f"{folder} holds another {purpose} ({changed}); use a new folder")
+def claim(
+    folder: Location,
+    purpose: str,
+    reports: str,
+    identity: dict[str, Any] | None = None,
+    defaults: dict[str, Any] | None = None,
+) -> None:
+    """Takes a folder that is unused, or that was taken for the same purpose and `identity`.
+
+    `reports` is a pattern for the paths of the files that are written with receipts.
+    """
+    marker, identity = folder / f"{purpose}.json", identity or {}
+    if is_taken(marker, f"an lpc {purpose}"):
+        version, recorded = read_versioned(marker, purpose)
+        if changed := differences((defaults or {}) | recorded, identity):
+            raise UsageError(f"{folder} holds another {purpose} ({changed}); use a new folder")
+        if version > 1:
+            return
+        for file in folder.files(recursive=True):  # format 1 kept no receipts, so edits cannot show
+            if re.fullmatch(reports, file.uri.removeprefix(f"{folder}/")):
+                set_aside(file)
+    write_metadata(marker, identity)
 
 
 def differences(recorded: dict[str, Any], wanted: dict[str, Any]) -> str:

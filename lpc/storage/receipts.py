@@ -8,9 +8,32 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from lpc.errors import UsageError
+from lpc.records import Source, SourceRow, digest
 from lpc.storage.location import COPY_BYTES, Location
+
+
+class Subject(NamedTuple):
+    """The source or run that a file is about. It may be edited, or be moved."""
+
+    path: str = ""
+    content: str | None = None
+
+    @classmethod
+    def of(cls, source: Source | SourceRow) -> Subject:
+        return cls(source.path, source.content and digest(source.content, source.period))
+
+    def includes(self, earlier: Subject) -> bool:
+        if earlier.path in ("", self.path):
+            return True
+        if earlier.content and self.content:
+            return earlier.content == self.content
+        return not Location(earlier.path).exists()
+
+
+NO_SUBJECT = Subject()
 
 
 def receipt_for(file: Location) -> Location:
@@ -33,33 +56,55 @@ def _own_hash(file: Location) -> str | None:
     return None
 
 
+def subject_of(file: Location) -> Subject:
+    receipt = receipt_for(file).read_json() if receipt_for(file).exists() else {"subject": ""}
+    return Subject(receipt["subject"], receipt.get("content"))
+
+
+def set_aside(file: Location) -> None:
+    """For an outdated file that may hold a user's edits."""
+    stem, _, suffix = file.name.rpartition(".")
+    file.move_to(file.parent / "earlier" / f"{stem}-{_hash(file)[:8]}.{suffix}")
+
+
+def withdraw(folder: Location) -> None:
+    """Deletes what lpc wrote there, and sets aside what has been edited since."""
+    for file in folder.files():
+        if is_own(file):
+            file.delete()
+        elif receipt_for(file).exists():
+            set_aside(file)
+        receipt_for(file).delete()
+
+
 def is_own(file: Location) -> bool:
     return _own_hash(file) is not None
 
 
-def require_replaceable(file: Location, subject: str = "") -> str | None:
+def require_replaceable(file: Location, subject: Subject = NO_SUBJECT) -> str | None:
     """Returns the hash of what would be replaced, if anything would."""
     if not file.exists():
         return None
     advice = "move it, or choose another folder"
     if (hashed := _own_hash(file)) is None:
         raise UsageError(f"{file} is not lpc's own, or has been edited; {advice}")
-    if (other := receipt_for(file).read_json()["subject"]) != subject:
-        raise UsageError(f"{file} was written for {other}; {advice}")
+    if not subject.includes(other := subject_of(file)):
+        raise UsageError(f"{file} was written for {other.path}; {advice}")
     return hashed
 
 
 @contextmanager
-def writing_own(file: Location, subject: str = "") -> Iterator[str]:
+def writing_own(file: Location, subject: Subject = NO_SUBJECT) -> Iterator[str]:
     """Yields a local path to write."""
     old = require_replaceable(file, subject)
     with file.writing() as draft:
         yield draft
         # The receipt covers the old content too, in case the job dies between the two writes.
         hashes = [hashed for hashed in (old, _hash(Location(draft))) if hashed]
-        receipt_for(file).write_json({"subject": subject, "hashes": hashes})
+        about = {"subject": subject.path, "content": subject.content}
+        receipt_for(file).write_json(about | {"hashes": hashes})
 
 
-def write_own(file: Location, data: bytes, subject: str = "") -> None:
+def write_own(file: Location, data: bytes, subject: Subject = NO_SUBJECT) -> None:
     with writing_own(file, subject) as draft:
         Path(draft).write_bytes(data)

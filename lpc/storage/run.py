@@ -4,19 +4,22 @@
 as finished.
 """
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from lpc.errors import UsageError
+from lpc.records import digest, now
+from lpc.settings import IngestSettings
 from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import is_taken, read_metadata, write_metadata
-from lpc.storage.tables import SOURCE_FILE
+from lpc.storage.receipts import Subject, withdraw
+from lpc.storage.tables import SHARD_FILE
 
 PLAN = "training.json"
 FINISHED = "run.json"
 # All that lpc writes below a run for its clusters and their models.
 PARTS = (
-    rf"clusters/(clusters\.json|medoids\.safetensors|assignments/{SOURCE_FILE})"
+    rf"clusters/(clusters\.json|medoids\.safetensors|assignments/{SHARD_FILE})"
     r"|members/\d+/((training|run)\.json|(model|checkpoint)\.safetensors)"
 )
 
@@ -27,11 +30,16 @@ class Plan:
 
     model: str
     settings: dict[str, Any]
-    dataset: str
+    dataset: str = field(compare=False)  # where it was
     data_version: str
     ingest: dict[str, Any]
     encoders: dict[str, dict[str, str]]
     seen: list[str]  # ids and versions of the sources used for training or validation
+    dataset_id: str = field(default="", compare=False)  # format 1 has none
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Plan:
+        return cls(**stored | {"ingest": IngestSettings().essentials() | stored["ingest"]})
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ class Training:
     kept_epoch: int = 0
     history: list[dict[str, float]] = field(default_factory=list)  # each epoch's losses
     note: str = ""
+    finished_at: str = field(default="", compare=False)  # format 1 has none
 
     @property
     def losses(self) -> dict[str, float]:
@@ -62,7 +71,7 @@ class Run:
     is_member: bool = False  # of a model that has one for each cluster
 
     @classmethod
-    def at(cls, path: PathLike) -> "Run":
+    def at(cls, path: PathLike) -> Run:
         return cls(Location.of(path))
 
     @property
@@ -77,11 +86,27 @@ class Run:
     def clusters(self) -> Location:
         return self.root / "clusters"
 
-    def member(self, cluster: int) -> "Run":
+    @property
+    def seen(self) -> Location:
+        """The content and marks of the sources that the model learned from."""
+        return self.root / "seen" / "sources.parquet"
+
+    @property
+    def evaluation(self) -> Location:
+        return self.root / "evaluation"
+
+    def as_subject(self) -> Subject:
+        plan = self.read().plan
+        return Subject(self.root.uri, digest(plan.model, plan.settings, plan.data_version))
+
+    def member(self, cluster: int) -> Run:
         return Run(self.root / "members" / str(cluster), is_member=True)
 
-    def copy_to(self, other: "Run") -> None:
+    def copy_to(self, other: Run) -> None:
         """Replaces the other's model, and leaves whatever else the user keeps there."""
+        mine, theirs = self.root / FINISHED, other.root / FINISHED
+        if theirs.exists() and theirs.read_bytes() == mine.read_bytes():
+            return
         other.unfinish()
         other.root.delete_files(PARTS)
         files = sorted(
@@ -94,7 +119,7 @@ class Run:
     def started_plan(self) -> Plan | None:
         """The plan of the last training started here, or None if the folder is free."""
         if is_taken(self.root / PLAN, "an lpc run"):
-            return Plan(**read_metadata(self.root / PLAN, "an lpc run"))
+            return Plan.of(read_metadata(self.root / PLAN, "an lpc run"))
         return None
 
     def start(self, plan: Plan) -> None:
@@ -114,9 +139,12 @@ class Run:
         return (self.root / FINISHED).exists()
 
     def unfinish(self) -> None:
+        """The model is about to be replaced, and its reports must not pass for the new one's."""
+        withdraw(self.evaluation)
         (self.root / FINISHED).delete()
 
     def finish(self, plan: Plan, spec: dict[str, Any], training: Training) -> None:
+        training = replace(training, finished_at=now())
         values = {**asdict(plan), "spec": spec, "result": asdict(training)}
         write_metadata(self.root / FINISHED, values)
         self.checkpoint.delete()
@@ -126,4 +154,4 @@ class Run:
             raise UsageError(f"training has not finished in {self.root}; repeat it to resume")
         values = read_metadata(self.root / FINISHED, "an lpc run")
         spec, result = values.pop("spec"), values.pop("result")
-        return Finished(Plan(**values), spec, Training(**result))
+        return Finished(Plan.of(values), spec, Training(**result))

@@ -11,6 +11,7 @@ from lpc.errors import LpcError
 ATTEMPTS = 10
 # pyarrow gives up on a connection that is quiet for 3 s, which a busy store often is.
 TIMEOUT_SECONDS = 30
+LARGEST_COPY_BYTES, COPY_PART_BYTES = 5 * 10**9, 2**29
 
 
 def s3_filesystem(bucket: str, content_type: str | None = None) -> fs.S3FileSystem:
@@ -35,16 +36,22 @@ def bucket_and_key(path: str) -> dict[str, str]:
 
 
 def copy_object(source: str, target: str, content_type: str | None) -> None:
-    """Within the store, and in parts: pyarrow's copy is one request, which S3 caps at 5 GB."""
+    """Within the store. pyarrow's copy is always one request, which S3 caps at 5 GB."""
+    from boto3.s3.transfer import TransferConfig
     from botocore.exceptions import BotoCoreError, ClientError
+    from s3transfer.exceptions import S3CopyFailedError
 
     try:
         client, original = s3_client(), bucket_and_key(source)
         # A copy in parts inherits no type.
         kind = content_type or client.head_object(**original).get("ContentType")
         typed = {"ContentType": kind, "MetadataDirective": "REPLACE"} if kind else {}
-        client.copy(original, **bucket_and_key(target), ExtraArgs=typed)
-    except (BotoCoreError, ClientError) as error:
+        # In parts only where it must be: SeaweedFS fails the ETag check of a copy in parts.
+        parts = TransferConfig(
+            multipart_threshold=LARGEST_COPY_BYTES, multipart_chunksize=COPY_PART_BYTES
+        )
+        client.copy(original, **bucket_and_key(target), ExtraArgs=typed, Config=parts)
+    except (BotoCoreError, ClientError, S3CopyFailedError) as error:
         raise OSError(f"cannot copy s3://{source} to s3://{target}: {error}") from error
 
 

@@ -1,25 +1,42 @@
-"""Reads the `sources` table, which has a file for each row, without opening every file.
+"""Reads and writes the `sources` table, which has a file for each shard.
 
-An index keeps a copy of the rows, each with its file's size and time. It is only ever a shortcut:
-a file that has changed since, or that may have, is read itself.
+An index keeps a copy of the rows, each with its file's size and time, so that an archive of long
+videos need not open a file for each. It is only ever a shortcut: a file that has changed since,
+or that may have, is read itself.
 """
 
 import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from lpc.records import SourceRow
 from lpc.storage import tables
-from lpc.storage.location import Location, stamp_of
+from lpc.storage.location import Location
 
-OWN_FILE = re.compile(tables.SOURCE_FILE)
-SCHEMA = tables.SOURCES.append(pa.field("stamp", pa.list_(pa.int64())))
+SHARD_FILE = re.compile(tables.SHARD_FILE)
+SCHEMA = pa.schema([*tables.SOURCES, ("shard", pa.string()), ("stamp", pa.list_(pa.int64()))])
 ROWS_AT_ONCE = 1024
 
-Stamped = tuple[SourceRow, tuple[int, int]]
+Stamp = tuple[int, int]
+
+
+def shard_of(file: Location) -> str:
+    return file.name.removesuffix(".parquet")
+
+
+def read_rows(file: Location) -> list[SourceRow]:
+    try:
+        rows = tables.read_parquet(file).to_pylist()
+    except FileNotFoundError:
+        return []
+    return [SourceRow(**row, shard=shard_of(file)) for row in rows]
+
+
+def write_rows(file: Location, rows: list[SourceRow]) -> None:
+    table = pa.Table.from_pylist(list(map(vars, rows)), tables.SOURCES)
+    tables.write_parquet(file, table.schema, [table])
 
 
 @dataclass(frozen=True)
@@ -38,33 +55,28 @@ class SourceIndex:
             rows = ([{**vars(row), "stamp": stamp} for row, stamp in group] for group in groups)
             tables.write_parquet(self.file, SCHEMA, (pa.Table.from_pylist(r, SCHEMA) for r in rows))
 
-    def _current(self) -> tuple[list[Stamped], bool]:
+    def _current(self) -> tuple[list[tuple[SourceRow, Stamp]], bool]:
         """The table's rows, and whether any was missing from the index."""
         listed = self.table.files().items()
-        stamps = {
-            file: stamp_of(file, info) for file, info in listed if OWN_FILE.fullmatch(file.name)
-        }
-        known = {self.table / f"{row.source_id}.parquet": (row, own) for row, own in self._kept()}
-        rows = {file: row for file, (row, own) in known.items() if stamps.get(file) == own}
-        unread = [file for file in stamps if file not in rows]
+        files = {shard_of(file): info for file, info in listed if SHARD_FILE.fullmatch(file.name)}
+        stamps = {shard: info.stamp for shard, info in files.items()}
+        rows = [row for row, stamp in self._kept() if stamps.get(row.shard) == stamp]
+        unread = sorted(stamps.keys() - {row.shard for row in rows})
         with ThreadPoolExecutor(1 if self.table.is_local else 32) as pool:
-            rows |= {f: row for f, row in zip(unread, pool.map(_read, unread), strict=True) if row}
-        return [(row, stamps[file]) for file, row in rows.items()], bool(unread)
+            for more in pool.map(read_rows, (self.table / f"{name}.parquet" for name in unread)):
+                rows += more
+        return [(row, stamps[row.shard]) for row in rows], bool(unread)
 
-    def _kept(self) -> list[Stamped]:
+    def _kept(self) -> list[tuple[SourceRow, Stamp]]:
         kept = []
-        with suppress(FileNotFoundError, pa.ArrowInvalid):
-            written = stamp_of(self.file, self.file.info())[1]
+        try:
+            written = self.file.info().mtime_ns
             for group in tables.row_groups(self.file):
                 for row in group.to_pylist():
                     size, time = row.pop("stamp")
                     # Within the tick in which the index was written, a file can change unseen.
                     if time < written:
-                        kept.append((SourceRow(**row), (size, time)))
+                        kept.append((SourceRow(**{"shard": row["source_id"]} | row), (size, time)))
+        except OSError, pa.ArrowInvalid:
+            return []
         return kept
-
-
-def _read(file: Location) -> SourceRow | None:
-    with suppress(FileNotFoundError):  # a running job is replacing it
-        return SourceRow(**tables.read_parquet(file).to_pylist()[0])
-    return None

@@ -1,6 +1,7 @@
 """The dataset's tables, in plain Arrow types that every Parquet reader knows."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +44,18 @@ SOURCES = pa.schema(
         "image_space": _TEXT,
         "text_space": _TEXT,
         "marks": pa.binary(),
+        "content": _TEXT,
+        "checksum": _TEXT,
+        "subtitles_content": _TEXT,
+        "details_content": _TEXT,
+        "video_content": _TEXT,
+        "video": _TEXT,
+        "video_id": _TEXT,
+        "speech": _TEXT,
+        "listed_group": _TEXT,
+        "listed_split": _TEXT,
+        "listed_offset": _SECONDS,
+        "separate": pa.bool_(),
     }
 )
 
@@ -102,7 +115,7 @@ CONTENT = {
     ),
 }
 EMBEDDED = {"frames": ("embedding",), "lines": ("embedding", "visual_embedding")}
-SOURCE_FILE = r"[0-9a-f]{16}\.parquet"
+SHARD_FILE = r"[0-9a-f]{16}\.parquet"
 
 
 def rows_of(table: str, source_id: str, **columns: object) -> pa.Table:
@@ -112,7 +125,7 @@ def rows_of(table: str, source_id: str, **columns: object) -> pa.Table:
 
 
 def lines_in(rows: pa.Table) -> list[Line]:
-    return list(map(Line, *rows.select(Line._fields).to_pydict().values()))
+    return list(map(Line, *rows.select(Line._fields).to_pydict().values(), strict=True))
 
 
 def with_embeddings(rows: pa.Table, vectors: Vectors) -> pa.Table:
@@ -134,7 +147,8 @@ def embeddings(rows: pa.Table, name: str = "embedding") -> Vectors:
     return np.array(rows[name].combine_chunks().flatten()).reshape(len(rows), -1)
 
 
-def write_parquet(target: Location, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
+@contextmanager
+def parquet_writer(target: Location, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
     # JPEG and float vectors gain nothing from compression, dictionaries or statistics.
     heavy = {"image", "embedding", "visual_embedding"} & set(schema.names)
     light = [name for name in schema.names if name not in heavy]
@@ -148,6 +162,11 @@ def write_parquet(target: Location, schema: pa.Schema, groups: Iterable[pa.Table
             write_statistics=light,
         ) as writer,
     ):
+        yield writer
+
+
+def write_parquet(target: Location, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
+    with parquet_writer(target, schema) as writer:
         for rows in groups:
             writer.write_table(rows)
 
@@ -164,10 +183,10 @@ def row_groups(file: Location, columns: list[str] | None = None) -> Iterator[pa.
             yield parquet.read_row_group(index, columns)
 
 
-def all_embeddings(files: Iterable[Location], count: int) -> Vectors:
-    """The `count` vectors of some files as one array, with never a second copy in memory."""
+def all_embeddings(parts: Iterable[pa.Table], count: int) -> Vectors:
+    """The `count` vectors of some tables as one array, with never a second copy in memory."""
     vectors, filled = np.zeros((0, 0), np.float32), 0
-    for block in (embeddings(rows) for file in files for rows in row_groups(file, ["embedding"])):
+    for block in map(embeddings, parts):
         vectors = vectors if filled else np.empty((count, block.shape[1]), np.float32)
         vectors[filled : (filled := filled + len(block))] = block
     return vectors

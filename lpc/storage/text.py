@@ -4,20 +4,18 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
 from lpc.errors import SourceError
 from lpc.storage.location import Location
 
-T = TypeVar("T")
-
 TOO_DEEP = "past the limit of about 1,000 levels"
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
 
-def parse_file(file: Location, parse: Callable[[str], T]) -> T:
+def parse_file[T](file: Location, parse: Callable[[str], T]) -> T:
     try:
         text = file.read_text()
         if not text.strip():

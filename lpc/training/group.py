@@ -12,7 +12,7 @@ class Group:
     size: int = 1
 
     @classmethod
-    def current(cls) -> "Group":
+    def current(cls) -> Group:
         return cls(dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else cls()
 
     def total(self, value: Tensor) -> Tensor:

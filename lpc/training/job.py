@@ -1,7 +1,7 @@
 """One training, from a dataset to a finished run folder. Ray Train runs it on each worker."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -10,7 +10,9 @@ from lpc.errors import LpcError, UsageError
 from lpc.models import model_class
 from lpc.models.network import Example, Network, tensor_bytes
 from lpc.records import Report, SourceRow, digest
+from lpc.sources.seen import record_seen
 from lpc.storage.dataset import Dataset
+from lpc.storage.location import Location
 from lpc.storage.metadata import differences
 from lpc.storage.run import Plan, Run, Training
 from lpc.training.checkpoint import Position
@@ -32,7 +34,7 @@ class Job:
     only: Callable[[SourceRow], list[int]] | None = None  # which of a source's examples count
 
     @classmethod
-    def on(cls, dataset: Dataset, run: Run, model: str, settings: Any) -> "Job":
+    def on(cls, dataset: Dataset, run: Run, model: str, settings: Any) -> Job:
         kind = model_class(model)
         if obstacle := kind.obstacle(dataset):
             raise UsageError(f"{model} cannot be trained: {obstacle}")
@@ -52,6 +54,7 @@ class Job:
             ingest=self.dataset.settings,
             encoders=self.dataset.encoders,
             seen=sorted({mark for row in sources for mark in (row.source_id, row.version)}),
+            dataset_id=self.dataset.id,
         )
 
     @property
@@ -61,17 +64,25 @@ class Job:
         return can_check and any(source.pairs for source in self.train)
 
     def is_done(self) -> bool:
-        plan = self.plan
+        plan, started = self.plan, self.run.started_plan()
         return (
-            self.run.started_plan() == plan
+            started is not None
+            and self._with_defaults(started) == plan
             and self.run.is_finished()
-            and self.run.read().plan == plan
+            and self._with_defaults(self.run.read().plan) == plan
         )
+
+    def _with_defaults(self, plan: Plan) -> Plan:
+        """For the settings that lpc has gained since it was written."""
+        return replace(plan, settings=type(self.settings)().essentials() | plan.settings)
 
     def claim_folder(self) -> bool:
         """Readies the run folder, and says whether there is anything left to train."""
         plan, earlier = self.plan, self.run.started_plan()
         if earlier is not None and self.run.has_work():
+            earlier = self._with_defaults(earlier)
+            if _is_moved_dataset(earlier, plan):
+                earlier = replace(earlier, dataset=plan.dataset)
             if changed := differences(_identity(earlier), _identity(plan)):
                 raise UsageError(f"{self.run.root} holds another run ({changed}); use a new folder")
             if earlier == plan:
@@ -120,9 +131,20 @@ class Job:
                 sum(own.pairs for own in self.train),
                 position.best_epoch or position.epoch,
             )
-            self.run.finish(
-                self.plan, spec, Training(examples, group.size, kept, position.history, note)
-            )
+            self.finish(spec, Training(examples, group.size, kept, position.history, note))
+
+    def finish(self, spec: dict[str, Any], training: Training) -> None:
+        if not self.run.is_member:
+            record_seen(self.run, self.dataset, self.train + self.validation)
+        self.run.finish(self.plan, spec, training)
+
+
+def _is_moved_dataset(earlier: Plan, plan: Plan) -> bool:
+    if earlier.dataset_id == plan.dataset_id:
+        return True
+    # In format 1 a dataset has no id that moves with it.
+    shares_sources = not earlier.seen or not set(earlier.seen).isdisjoint(plan.seen)
+    return shares_sources and not Location(earlier.dataset).exists()
 
 
 def _identity(plan: Plan) -> dict[str, Any]:

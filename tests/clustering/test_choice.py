@@ -44,7 +44,7 @@ def test_a_sample_is_drawn_from_every_part_and_keeps_its_places(tmp_path):
     assert len(set(sample.places)) == len(sample.points) == 200
     assert len({(source.name, time // 300) for source, time in sample.places}) == 10
     source, time = sample.places[150]
-    stored = dataset.read("frames", source.source_id)["embedding"][int(time)].as_py()
+    stored = dataset.read("frames", source)["embedding"][int(time)].as_py()
     assert sample.points[150, :64].tolist() == stored
 
 

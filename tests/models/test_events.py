@@ -107,7 +107,7 @@ def test_players_never_seen_in_training_come_out_right(model, tmp_path, decoding
 
 
 def test_batching_and_padding_change_nothing(model, unseen):
-    match, windows = read_match(unseen[0], unseen[1][0].source_id)
+    match, windows = read_match(unseen[0], unseen[1][0])
     settings = CommentateSettings(candidates=1)
     alone = [lines for window in windows[:6] for lines in model.write(match, [window], settings)]
     assert model.write(match, windows[:6], settings) == alone
@@ -149,7 +149,7 @@ def test_the_writer_starts_from_t5_and_its_run_needs_no_hub(
     )
     monkeypatch.setattr(hub, "load", None)
     writer = load_model(Run.at(tmp_path))
-    match, windows = read_match(unseen[0], unseen[1][0].source_id)
+    match, windows = read_match(unseen[0], unseen[1][0])
     place = next(n for n, own in enumerate(w for w in windows if w.lines) if n and own.events)
     ((inputs, targets),) = writer.examples(unseen[0], unseen[1][0], [place])
     given, wanted = (writer.tokenizer.decode((ids - 1).tolist()) for ids in (inputs, targets))

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from lpc.records import SPLITS
 from lpc.storage import tables
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
+from lpc.storage.shards import write_shard
 from lpc.training.job import Job
 from tests.footage import ffmpeg
 
@@ -80,8 +82,9 @@ def planted(dataset, folder, turned_splits):
     """A dataset whose frames are their lines' vectors, turned by one rotation in some splits."""
     copy, random = Dataset.open(shutil.copytree(dataset, folder)), np.random.default_rng(0)
     rotation = np.linalg.qr(random.normal(size=(16, 16)))[0]
+    changed = []
     for row in copy.sources():
-        lines, frames = (copy.read(name, row.source_id) for name in ("lines", "frames"))
+        lines, frames = (copy.read(name, row) for name in ("lines", "frames"))
         vectors = np.linalg.qr(random.normal(size=(max(16, len(lines)), 16)))[0][: len(lines)]
         vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
         seen = vectors[frames["line"].fill_null(0).to_numpy()]
@@ -89,12 +92,12 @@ def planted(dataset, folder, turned_splits):
         lines = tables.with_visual_embeddings(
             lines.drop_columns("visual_embedding"), vectors, [True] * len(lines)
         )
-        copy.write("lines", row.source_id, iter([lines]))
-        copy.write(
-            "frames",
-            row.source_id,
-            iter([tables.with_embeddings(frames.drop_columns("embedding"), seen)]),
-        )
+        frames = tables.with_embeddings(frames.drop_columns("embedding"), seen)
+        for name, rows in (("lines", lines), ("frames", frames)):
+            write_shard(copy.file(name, row.source_id), [rows])
+        changed.append(replace(row, shard=row.source_id))
+    shutil.rmtree(folder / "sources")
+    copy.record(changed)
     return copy
 
 

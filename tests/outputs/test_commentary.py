@@ -7,6 +7,7 @@ from lpc.outputs.commentary import output_stems, to_json_lines, to_srt, to_vtt, 
 from lpc.outputs.results import Commentated, Problem
 from lpc.records import Comment, Source
 from lpc.storage.location import Location
+from lpc.storage.receipts import Subject
 
 
 def test_the_three_forms():
@@ -25,14 +26,14 @@ def test_sources_with_one_stem_get_different_files():
 def test_only_lpcs_own_unedited_files_are_replaced(tmp_path):
     folder = Location.of(tmp_path)
     for text in ("first", "second"):
-        write_commentary(folder, "a", [Comment(0, 1, text)], "one/a.mp4")
+        write_commentary(folder, "a", [Comment(0, 1, text)], Subject("one/a.mp4", "one"))
     assert "second" in (tmp_path / "a.srt").read_text()
     with pytest.raises(UsageError, match="written for one/a"):
-        write_commentary(folder, "a", [], "two/a.mp4")
+        write_commentary(folder, "a", [], Subject("two/a.mp4", "two"))
     for stem in ("a", "theirs"):
         (tmp_path / f"{stem}.srt").write_text("an evening's work")
         with pytest.raises(UsageError, match="not lpc's own"):
-            write_commentary(folder, stem, [], "one/a.mp4")
+            write_commentary(folder, stem, [], Subject("one/a.mp4", "one"))
         assert (tmp_path / f"{stem}.srt").read_text() == "an evening's work"
 
 

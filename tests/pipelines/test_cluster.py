@@ -53,7 +53,7 @@ def test_the_clustered_model_is_a_run_like_any_other(dataset, sample, tmp_path):
     assert lpc.evaluate(run, dataset).as_json()["model"]["percentile_rank"] < 0.4
     assert lpc.commentate(sample / "walk-01.mp4", tmp_path / "out", run=run).lines["walk-01"] > 3
     # New video is routed as the dataset's frames are: by the image, with no sentence to go on.
-    model, frames = load_model(Run.at(run)), data.read("frames", data.sources()[0].source_id)
+    model, frames = load_model(Run.at(run)), data.read("frames", data.sources()[0])
     jpegs = frames["image"].to_pylist()
     assert np.allclose(model.predict(jpegs), model.predict(jpegs, embeddings(frames)))
 

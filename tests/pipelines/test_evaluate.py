@@ -26,7 +26,7 @@ def test_the_model_beats_both_baselines_on_unseen_videos(trained, dataset, comma
 def test_videos_that_the_run_learned_from_never_count_as_test(trained, dataset, tmp_path):
     other = Dataset.open(shutil.copytree(dataset, tmp_path / "other"))
     for row in other.sources():
-        other.record(replace(row, split="test", name="<script>"))
+        other.record([replace(row, split="test", name="<script>")])
     result = lpc.evaluate(trained, other.root, out=tmp_path)
     assert result.as_json() == lpc.evaluate(trained, dataset).as_json()
     assert "&lt;script&gt;" in (tmp_path / "test.html").read_text()
@@ -37,6 +37,6 @@ def test_another_embedding_space_is_refused(trained, dataset, tmp_path):
     other.encoders["text"]["revision"] = "another"
     other.save()
     for row in other.sources():
-        other.record(replace(row, **other.spaces))
+        other.record([replace(row, **other.spaces)])
     with pytest.raises(lpc.UsageError, match="cannot be compared"):
         lpc.evaluate(trained, other.root)

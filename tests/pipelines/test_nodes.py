@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import pyarrow as pa
 import pytest
 import safetensors.torch
 import torch
@@ -95,14 +96,16 @@ def test_ingest_loses_and_repeats_nothing(victim, nodes, archive, encoder, undis
     chance, folder = random.Random(victim), Location.of(bucket) / f"ingest-{victim}"
     command = "ingest", archive, folder, "--image-encoder", encoder, "--fps", FPS
     driver = nodes.driver(*command)
-    finished = chance.randint(1, 3)
-    until(lambda: len((folder / "sources").files()) >= finished)
+    finished, index = chance.randint(1, 3), Dataset(folder, {}, {}).index
+    until(lambda: len(index.rows()) >= finished)
     time.sleep(chance.uniform(0, 0.5))
-    before = {file: info.mtime_ns for file, info in (folder / "sources").files().items()}
+    before = index.rows()
     kill(victim, nodes, driver, "ray::MapWorker", chance)
     assert len(before) < len(undisturbed.sources())
     if victim == "driver":
         driver.wait()
+        todo = {path for _, path in lpc.ingest(archive, folder, dry_run=True).steps}
+        assert todo and todo.isdisjoint(row.path for row in before)  # finished work is kept
         driver = nodes.driver(*command)
     assert driver.wait(400) == 3  # for the two bad files
 
@@ -110,16 +113,16 @@ def test_ingest_loses_and_repeats_nothing(victim, nodes, archive, encoder, undis
     assert dataset.sources() == undisturbed.sources()
     assert not (folder / "_staging").files(recursive=True)
     for name in tables.CONTENT:
-        files = [(own.root / name).files() for own in (dataset, undisturbed)]
-        for pair in zip(*files, strict=True):
-            ours, theirs = map(tables.read_parquet, pair)
-            if name in tables.EMBEDDED:
-                np.testing.assert_allclose(*map(tables.embeddings, (ours, theirs)), atol=1e-5)
-                ours, theirs = (rows.drop_columns("embedding") for rows in (ours, theirs))
-            assert ours.equals(theirs)
-    if victim == "driver":  # finished work was not done again
-        ok = [dataset.file("sources", row.source_id) for row in dataset.finished()]
-        assert all(file.info().mtime_ns == before[file] for file in ok if file in before)
+        ours, theirs = (
+            pa.concat_tables(map(tables.read_parquet, (own.root / name).files())).sort_by(
+                "source_id"
+            )
+            for own in (dataset, undisturbed)
+        )
+        if name in tables.EMBEDDED:
+            np.testing.assert_allclose(*map(tables.embeddings, (ours, theirs)), atol=1e-5)
+            ours, theirs = (rows.drop_columns("embedding") for rows in (ours, theirs))
+        assert ours.equals(theirs)
 
 
 TRAINING = {"dropout": 0, "mixed_precision": False, "patience": 0, "epochs": 2, "batch_size": 45}

@@ -67,7 +67,7 @@ def test_a_new_encoder_reaches_rows_that_are_kept_after_a_failure(
 
 def test_a_half_changed_dataset_is_refused(dataset, tmp_path):
     half = Dataset.open(shutil.copytree(dataset, tmp_path / "half"))
-    half.record(replace(half.sources()[0], image_space="an earlier encoder"))
+    half.record([replace(half.sources()[0], image_space="an earlier encoder")])
     assert len(lpc.status(half.root).stale) == 1
     for stage in (lpc.train, lpc.cluster):
         with pytest.raises(lpc.LpcError, match="finish the change"):

@@ -9,6 +9,7 @@ import lpc
 from lpc.outputs.commentary import write_commentary
 from lpc.records import Comment
 from lpc.storage.location import Location
+from lpc.storage.receipts import Subject
 from tests.browser import chromium
 from tests.footage import ffmpeg, write_srt
 from tests.logs import details, kill, save, timeline, tower
@@ -47,7 +48,7 @@ def archive(sample, tmp_path_factory):
             Comment(2, 5, f"{MARKUP} {system}", [{"time": 2.5, "score": 3.25}]),
             Comment(30, 33, f"The {system} one's last words."),
         ]
-        write_commentary(Location.of(folder / system), NAME, comments, str(video))
+        write_commentary(Location.of(folder / system), NAME, comments, Subject(str(video)))
     return folder
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -30,7 +31,12 @@ def test_it_starts_no_ray_and_equals_a_clusters(dataset, sample, tiny_image_enco
 def test_an_error_of_either_side_ends_it(sample, tmp_path):
     missing = {"name": str(tmp_path / "missing"), "revision": "0"}
     dataset = Dataset(Location.of(tmp_path), {"precision": "auto"}, {"image": missing})
-    work = discover(sample).sources, dataset, IngestSettings(), "job"
+    work = (
+        [replace(own, source_id=own.key) for own in discover(sample).sources],
+        dataset,
+        IngestSettings(),
+        "job",
+    )
     with ingest_threads.on_threads() as workers:
         with pytest.raises(LpcError, match=r"dataset\.json is not on the node"):
             list(workers.receipts(*work))

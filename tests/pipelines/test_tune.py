@@ -66,7 +66,7 @@ def test_a_diverging_trial_is_recorded_and_the_search_goes_on(dataset, tmp_path)
     changed.encoders["text"]["revision"] = "another"
     changed.save()
     for row in changed.sources():
-        changed.record(replace(row, **changed.spaces))
+        changed.record([replace(row, **changed.spaces)])
     with pytest.raises(lpc.UsageError, match="holds another search"):
         lpc.tune(dataset, tmp_path / "out", config=tmp_path / "space.toml", **settings)
 

@@ -4,15 +4,17 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from lpc.errors import UsageError
+from lpc.sources.describing import unread_row
 from lpc.sources.discovery import discover
+from lpc.sources.identity import identify
 from lpc.sources.images import numbered_frames
 from lpc.sources.match import load_match
 from lpc.sources.staleness import staleness
+from lpc.storage.file_index import FileIndex
 from lpc.storage.location import Location
 from lpc.storage.receipts import write_own
 from tests.logs import details, kill, save, timeline
@@ -59,7 +61,7 @@ def test_a_source_is_the_same_however_it_is_reached(tmp_path):
     (tmp_path / "link").symlink_to("real")
     ways = ["real", "link", "link/a.mp4", "real/*.mp4", "list.csv"]
     sources = [discover(tmp_path / way).sources[0] for way in ways]
-    assert len({(source.id, source.fingerprint) for source in sources}) == 1
+    assert len({(own.path, own.content, own.subtitles_content) for own in identify(sources)}) == 1
 
 
 @pytest.mark.parametrize(
@@ -211,11 +213,10 @@ def test_hidden_folders_hold_no_frames(tmp_path):
 def test_frames_find_their_transcript_in_any_case(tmp_path, transcript):
     touch(tmp_path, "Ep_Frames/1.png", transcript)
     assert found(tmp_path / "Ep_Frames") == found(tmp_path) == {"Ep_Frames": ("frames", transcript)}
-    (source,) = discover(tmp_path).sources
-    row = SimpleNamespace(path=source.path, version=source.version)
-    assert staleness(row) is None
+    row = unread_row(identify(discover(tmp_path).sources)[0], None)
+    assert staleness(row, FileIndex()) is None
     touch(tmp_path, transcript, text="edited")
-    assert staleness(row) == "it has changed; ingest again"
+    assert staleness(row, FileIndex()) == "it has changed; ingest again"
 
 
 def test_captions_own_the_deep_pictures_that_they_list(tmp_path):
@@ -224,9 +225,9 @@ def test_captions_own_the_deep_pictures_that_they_list(tmp_path):
     touch(tmp_path, "set/metadata.jsonl", text=json.dumps(row))
     expected = {"set": ("images", "metadata.jsonl"), "set/other/deep": ("images", None)}
     assert found(tmp_path) == expected
-    before = discover(tmp_path).sources[0].version
+    before = identify(discover(tmp_path).sources)[0].content
     touch(tmp_path, "set/images/train/x.png", text="another picture")
-    assert discover(tmp_path).sources[0].version != before
+    assert identify(discover(tmp_path).sources)[0].content != before
     touch(tmp_path, "set/metadata.jsonl", text="damaged")
     assert found(tmp_path) == {"set": ("images", "metadata.jsonl")}
 

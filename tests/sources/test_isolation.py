@@ -45,6 +45,7 @@ def test_a_video_that_hangs_fails_alone(cluster, sample, tiny_image_encoder, tmp
     (tmp_path / "in").mkdir()
     (tmp_path / "in/good.mp4").write_bytes((sample / "walk-08.mp4").read_bytes())
     os.mkfifo(tmp_path / "in/stuck.mp4")  # opening it blocks for ever
+    (tmp_path / "in/manifest.csv").write_text("video\nstuck.mp4")
     lpc.ingest(tmp_path / "in", tmp_path / "out", image_encoder=tiny_image_encoder, stall_seconds=4)
     errors = {row["name"]: row["error"] for row in table(tmp_path / "out", "sources")}
     assert errors == {"good.mp4": None, "stuck.mp4": "the decoder hung: it gave no frame for 4 s"}

@@ -81,7 +81,7 @@ def test_windows_hold_each_event_and_each_line_once(seed, offset, seconds):
     assert all(w.start <= event.clock < w.end for w in windows for event in w.events)
 
 
-def test_the_manifests_offset_is_trusted_and_a_video_shares_its_matchs_group(tmp_path):
+def test_the_manifests_offset_is_trusted_and_its_log_knows_its_video(tmp_path):
     save(tmp_path, timeline=timeline([kill(10, 1, 6)]), match=details())
     touch(tmp_path, "talk.srt", text="1\n00:01:33,000 --> 00:01:35,000\nWow.\n")
     touch(
@@ -90,8 +90,8 @@ def test_the_manifests_offset_is_trusted_and_a_video_shares_its_matchs_group(tmp
         text="Events;Video;Subtitles;Offset\ntimeline.json;a.mp4;talk.srt;1:23,5",
     )
     video, log = discover(tmp_path).sources
-    assert (video.group, log.name, log.details) == (
-        "timeline.json",
+    assert (log.video, log.name, log.details) == (
+        video.path,
         "timeline.json",
         f"{tmp_path}/match.json",
     )

@@ -1,4 +1,6 @@
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -6,21 +8,25 @@ from hypothesis import strategies as st
 
 from lpc.errors import UsageError
 from lpc.records import Source
-from lpc.sources.planning import plan_ingest as plan_with_spaces
-from lpc.sources.reader import Outcome
+from lpc.sources.describing import unread_row
 from lpc.sources.regrouping import regrouped
-from lpc.sources.splits import assign_splits
-from tests.support import SPACES
+from lpc.sources.splits import assign_splits, require_one_split_a_group
 
 names = st.lists(st.text(min_size=1, max_size=5), min_size=3, max_size=12, unique=True)
 
 
-def plan_ingest(sources, held):
-    return plan_with_spaces(sources, held, (), SPACES)
-
-
 def video(name, **fields):
-    return Source("video", f"/{name}", name, f"/{name}.srt", **fields)
+    return Source("video", f"/{name}", name, source_id=name, content=name, **fields)
+
+
+def read(source, **fields):
+    return replace(unread_row(source, None), pairs=1, **fields)
+
+
+def settled(held, new):
+    rows = {row.source_id: row for row in held + new}
+    changed = regrouped(held + new, {row.source_id for row in new})
+    return list((rows | {row.source_id: row for row in changed}).values())
 
 
 @given(names)
@@ -33,21 +39,18 @@ def test_three_videos_are_enough_for_a_train_and_a_test_part(groups):
 @given(names)
 def test_splits_stay_put_as_videos_are_added_one_by_one(groups):
     held = []
-    for count in range(1, len(groups) + 1):
-        plan = plan_ingest([video(name) for name in groups[:count]], held)
-        assert plan.finished == held
-        held = held + [plan.row(source, Outcome(pairs=1)) for source in plan.todo]
-        assert not regrouped(held, plan.fixed)
+    for name in groups:
+        before, held = held, settled(held, [read(video(name))])
+        assert held[:-1] == before
     assert {"train", "test"} <= {row.split for row in held}
 
 
 @given(names)
 def test_a_failed_video_does_not_take_the_only_test_place(groups):
-    plan = plan_ingest([video(name) for name in [*groups, "one more"]], [])
-    doomed = next(source for source in plan.todo if plan.splits[source.name] == "test")
-    rows = [plan.row(s, Outcome(failed=s is doomed, pairs=int(s is not doomed))) for s in plan.todo]
-    final = {row.source_id: row for row in [*rows, *regrouped(rows, plan.fixed)]}
-    assert {"train", "test"} <= {row.split for row in final.values() if row.status == "ok"}
+    rows = [read(video(name)) for name in [*groups, "one more"]]
+    doomed = next(row.name for row in settled([], rows) if row.split == "test")
+    rows = [replace(row, status="failed") if row.name == doomed else row for row in rows]
+    assert {"train", "test"} <= {row.split for row in settled([], rows) if row.status == "ok"}
 
 
 def test_a_large_archive_is_split_80_10_10():
@@ -58,7 +61,9 @@ def test_a_large_archive_is_split_80_10_10():
 
 
 def test_a_group_shares_its_split_and_cannot_be_given_two():
-    plan = plan_ingest([video("a", group="g"), video("b", group="g", split="test")], [])
-    assert plan.splits == {"g": "test"}
-    with pytest.raises(UsageError, match="others of its group"):
-        plan_ingest([video("a", group="g", split="train"), video("b", group="g", split="test")], [])
+    listed = partial(video, group="g", manifest="/manifest.csv")
+    rows = settled([], [read(listed("a")), read(listed("b", split="test"))])
+    assert {(row.group, row.split) for row in rows} == {("g", "test")}
+    for sources, held in (([listed("b", split="test")], []), ([], rows)):
+        with pytest.raises(UsageError, match="others of its group"):
+            require_one_split_a_group([listed("c", split="train"), *sources], held)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from lpc.storage import tables
+from lpc.storage.commits import recover
 from lpc.storage.dataset import Dataset
 from lpc.storage.location import Location
 from lpc.storage.run import Plan, Run
@@ -17,13 +18,15 @@ def copy(dataset, tmp_path):
 
 
 def test_the_index_never_hides_a_change(copy):
-    first, second, *rest = copy.sources()
-    file = copy.file("sources", first.source_id)
+    first, *rest = copy.sources()
+    file = copy.file("sources", first.shard)
     os.utime(copy.index.file, ns=(file.info().mtime_ns,) * 2)
-    copy.record(changed := replace(first, frames=first.frames + 1))
+    copy.record([changed := replace(first, frames=first.frames + 1)])
     os.utime(file, ns=(copy.index.file.info().mtime_ns,) * 2)  # within one tick of a coarse clock
-    copy.file("sources", second.source_id).delete()
     assert copy.sources() == [changed, *rest]
+    file.move_to(away := copy.root / "away")
+    assert copy.sources() == [row for row in rest if row.shard != first.shard]
+    away.move_to(file)
     copy.index.file.write_bytes(b"damaged")
     assert copy.sources() == [changed, *rest]
 
@@ -37,14 +40,14 @@ def test_an_indexed_table_is_read_without_its_files(copy, monkeypatch):
 @pytest.mark.parametrize("places", [[0], [1, 2, 20], range(25)])
 def test_pairs_are_found_by_their_place(copy, places):
     row = max(copy.sources(), key=lambda row: row.pairs)
-    frames = copy.read("frames", row.source_id)
+    frames = copy.read("frames", row)
     tables.write_parquet(
-        copy.file("frames", row.source_id),
+        copy.file("frames", row.shard),
         frames.schema,
         [frames.slice(first, 4) for first in range(0, len(frames), 4)],
     )
     paired = frames.filter(frames["line"].is_valid())["time"].to_pylist()
-    found = [t for own in copy.pairs(row.source_id, ["time"], places) for t in own["time"]]
+    found = [t for own in copy.pairs(row, ["time"], places) for t in own["time"]]
     assert [time.as_py() for time in found] == [paired[place] for place in places]
 
 
@@ -52,7 +55,7 @@ def test_a_users_files_in_lpcs_folders_are_left_alone(copy, tmp_path):
     theirs = ["dataset/_staging/notes.txt", "dataset/sources/mine.parquet"]
     theirs += ["run/members/0/notes.txt", "run/tensorboard/mine", "run/clusters/mine.json"]
     touch(tmp_path, *theirs, "run/members/0/run.json", f"dataset/_staging/{'0' * 32}/a.part")
-    copy.clear_staging()
+    recover(copy)
     Run(Location.of(tmp_path / "run")).start(Plan("m", {}, "", "", {}, {}, []))
     assert copy.sources() and all((tmp_path / name).exists() for name in theirs)
     assert not (tmp_path / "run/members/0/run.json").exists() and not list(tmp_path.rglob("*.part"))

@@ -184,7 +184,9 @@ def test_a_write_arrives_whole_or_raises(bucket, size):
 
 
 @pytest.mark.parametrize(("size", "parts"), [(100, ""), (12 * 2**20, "2")])
-def test_a_large_copy_is_in_parts_and_any_keeps_its_type(folder, size, parts):
+def test_a_large_copy_is_in_parts_and_any_keeps_its_type(folder, size, parts, monkeypatch):
+    for limit in ("LARGEST_COPY_BYTES", "COPY_PART_BYTES"):
+        monkeypatch.setattr(s3, limit, 8 * 2**20)
     client, data = boto3.client("s3"), random.Random(size).randbytes(size)
     client.put_object(**s3.bucket_and_key((folder / "a").path), Body=data, ContentType="text/csv")
     for name, kind in (("b", "text/csv"), ("b.mp4", "video/mp4")):

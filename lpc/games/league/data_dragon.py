@@ -43,7 +43,7 @@ class DataDragon:
 
     @staticmethod
     @cache
-    def at(path: str | None) -> "DataDragon":
+    def at(path: str | None) -> DataDragon:
         if path is None:
             return DataDragon([])
         place = Location.of(path)

@@ -51,7 +51,7 @@ class EventModel(Network):
 
         def lines() -> Iterator[str]:
             for source in train:
-                match, windows = read_match(dataset, source.source_id)
+                match, windows = read_match(dataset, source)
                 games.add(match.game)
                 people.update({own.name: own for own in (*match.teams, *match.players)})
                 yield from (line.text for window in windows for line in window.lines or [])

@@ -24,7 +24,7 @@ class Lender:
         for source in sorted(train, key=lambda row: digest(row.name, row.period)):  # a fair sample
             if len(self.texts) >= MOST_WINDOWS:
                 break
-            match, windows = read_match(dataset, source.source_id)
+            match, windows = read_match(dataset, source)
             self.people.update(match.players)
             for window in filter(lambda window: window.lines, windows):
                 self.texts.append(window.text)

@@ -37,7 +37,7 @@ class RecordModel(EventModel, Seq2Seq):
 
         def scenes() -> Iterator[tuple[Scene, list[str | int]]]:
             for source in train:
-                match, windows = read_match(dataset, source.source_id)
+                match, windows = read_match(dataset, source)
                 lengths.update(len(line.text.split()) for w in windows for line in w.lines or [])
                 yield from transcribed(match, [w for w in windows if w.lines], settings, people)
 
@@ -45,7 +45,7 @@ class RecordModel(EventModel, Seq2Seq):
         return spec | {"line_words": median_low(lengths.elements())}
 
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
-        match, windows = read_match(dataset, source.source_id)
+        match, windows = read_match(dataset, source)
         examples = self._examples(match, [window for window in windows if window.lines])
         chosen = (examples[place] for place in places)
         return [(*inputs, targets[: self.settings.most_tokens]) for *inputs, targets in chosen]

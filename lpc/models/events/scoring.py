@@ -44,7 +44,7 @@ def evaluate(
     groups: list[str] = []
     examples = []
     for done, source in enumerate(sources, 1):
-        match, every = read_match(dataset, source.source_id)
+        match, every = read_match(dataset, source)
         places = [n for n, window in enumerate(every) if window.lines or not with_reference]
         windows = [every[place] for place in places]
         told = narrator.window_texts(match, every)
@@ -115,7 +115,8 @@ def _passages(
     ]
     fixed = true, major, references, claimed(references)
     return {
-        system: list(map(text.Passage, own, claimed(own), *fixed)) for system, own in texts.items()
+        system: list(map(text.Passage, own, claimed(own), *fixed, strict=True))
+        for system, own in texts.items()
     }
 
 

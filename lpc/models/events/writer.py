@@ -108,7 +108,7 @@ class EventWriter(EventModel):
         self.network.load_state_dict(pretrained.state_dict())
 
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
-        match, windows = read_match(dataset, source.source_id)
+        match, windows = read_match(dataset, source)
         spoken = [window for window in windows if window.lines]
         chosen = [spoken[place] for place in places]
         pairs = zip(self._inputs(match, chosen), self._targets(match, chosen), strict=True)

@@ -32,7 +32,7 @@ class Bank:
     scales: Vectors | None = None  # (lines, 1): what each line's scores are multiplied by
 
     @classmethod
-    def of(cls, found: Found, key: Callable[[str], str] = str) -> "Bank":
+    def of(cls, found: Found, key: Callable[[str], str] = str) -> Bank:
         """Keeps the first of a game's lines that have the same `key`."""
         seen: set[tuple[str, str]] = set()
         parts: dict[str, list[tuple[list[str], Vectors]]] = {}
@@ -54,12 +54,12 @@ class Bank:
     @classmethod
     def spoken(
         cls, dataset: Dataset, sources: list[SourceRow], column: str, limit: int | None = None
-    ) -> "Bank":
+    ) -> Bank:
         """The lines spoken over some frame. Past `limit`, an even sample from each source."""
         share = min(1.0, (limit or np.inf) / sum(min(s.lines, s.pairs) for s in sources))
 
         def spoken(source: SourceRow, lines: pa.Table) -> pa.Table:
-            frames = dataset.read("frames", source.source_id, ["line"])
+            frames = dataset.read("frames", source, ["line"])
             return lines.take(frames["line"].drop_null().unique())
 
         return cls.of(_found(dataset, sources, column, spoken, share))
@@ -67,15 +67,15 @@ class Bank:
     @classmethod
     def sayable(
         cls, dataset: Dataset, sources: list[SourceRow], column: str, limit: int | None = None
-    ) -> "Bank":
+    ) -> Bank:
         """The lines that can stand alone, whether or not they have frames."""
         share = min(1.0, (limit or np.inf) / sum(source.lines for source in sources))
 
         @cache
         def names_in(game: str | None) -> set[str]:
-            own = (row.source_id for row in sources if row.lines and row.game == game)
+            own = (row for row in sources if row.lines and row.game == game)
             return passing_names(
-                dataset.read("lines", id, ["text"])["text"].to_pylist() for id in own
+                dataset.read("lines", row, ["text"])["text"].to_pylist() for row in own
             )
 
         def sayable(source: SourceRow, lines: pa.Table) -> pa.Table:
@@ -87,12 +87,12 @@ class Bank:
 
         return cls.of(_found(dataset, sources, column, sayable, share), spelling)
 
-    def only(self, game: str) -> "Bank":
+    def only(self, game: str) -> Bank:
         """A game's lines. One that has none of its own takes those with no label, or else all."""
         own = self.games.get(game) or self.games.get("") or slice(0, len(self.texts))
         return Bank(self.texts[own], self.vectors[own], {game: slice(0, own.stop - own.start)})
 
-    def scaled(self, scales_of: Callable[[Vectors, str], Vectors]) -> "Bank":
+    def scaled(self, scales_of: Callable[[Vectors, str], Vectors]) -> Bank:
         scales = [scales_of(self.vectors[block], game) for game, block in self._blocks()]
         return replace(self, scales=np.concatenate(scales))
 
@@ -134,9 +134,11 @@ class Bank:
         tables.write_parquet(folder / FILE, next(groups()).schema, groups())
 
     @classmethod
-    def load(cls, folder: Location) -> "Bank":
+    def load(cls, folder: Location) -> Bank:
         labels = tables.read_parquet(folder / FILE, ["game", "text"])
-        vectors = tables.all_embeddings([folder / FILE], len(labels))
+        vectors = tables.all_embeddings(
+            tables.row_groups(folder / FILE, ["embedding"]), len(labels)
+        )
         games, first = {}, 0
         for own in labels["game"].value_counts().to_pylist():  # in order of first appearance
             games[own["values"]] = slice(first, first := first + own["counts"])
@@ -152,6 +154,6 @@ def _found(
 ) -> Found:
     random = np.random.default_rng(0)
     for source in filter(lambda source: source.lines, sources):
-        lines = choose(source, dataset.read("lines", source.source_id, ["text", column]))
+        lines = choose(source, dataset.read("lines", source, ["text", column]))
         if len(lines := lines.filter(random.random(len(lines)) < share).drop_null()):
             yield source.game or "", lines["text"].to_pylist(), tables.embeddings(lines, column)

@@ -58,7 +58,7 @@ class FrameCommentator(Commentator):
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
-        own = (dataset.read("lines", row.source_id, [cls.column]) for row in train if row.lines)
+        own = (dataset.read("lines", row, [cls.column]) for row in train if row.lines)
         lines = next(filter(len, (rows.drop_null() for rows in own)), None)
         if lines is None:
             raise LpcError("none of the dataset's lines is whole enough to be said again")
@@ -83,12 +83,12 @@ class FrameCommentator(Commentator):
         self, dataset: Dataset, source: SourceRow, places: Sequence[int], column: str = ""
     ) -> Iterator[scoring.Pairs]:
         column = column or self.column
-        vectors = embeddings(dataset.read("lines", source.source_id, [column]), column)
+        vectors = embeddings(dataset.read("lines", source, [column]), column)
         columns, more = (
             ["time", "image", "text", "line"],
             ["embedding"] * ("image" in self.encoder_roles),
         )
-        for frames in dataset.pairs(source.source_id, columns + more, places):
+        for frames in dataset.pairs(source, columns + more, places):
             times, jpegs, texts, lines = frames.select(columns).to_pydict().values()
             images = embeddings(frames) if more else None
             yield scoring.Pairs(source, times, jpegs, texts, lines, vectors[lines], images)

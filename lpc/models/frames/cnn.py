@@ -74,7 +74,7 @@ class FrameCnn(FrameModel):
                 layers.append(nn.MaxPool2d(2))
             layers.append(nn.LeakyReLU(LEAK, inplace=True))
         self.convolutions = nn.Sequential(*layers)
-        self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.convolutions.to(memory_format=torch.channels_last)
         self.head = nn.Sequential(
             WideLinear(widths[-1] * (settings.input_size // 4) ** 2, settings.dense_size),
             nn.LeakyReLU(LEAK),

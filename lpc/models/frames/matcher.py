@@ -183,15 +183,15 @@ class FrameMatcher(FrameCommentator, Network):
         return self._queries(*given).numpy(force=True)
 
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
-        frames = dataset.read("frames", source.source_id, ["line"])
-        lines = embeddings(dataset.read("lines", source.source_id, [self.column]), self.column)
+        frames = dataset.read("frames", source, ["line"])
+        lines = embeddings(dataset.read("lines", source, [self.column]), self.column)
         rows = np.flatnonzero(frames["line"].is_valid())[places]
         spoken, game = frames["line"].take(rows).to_numpy(), source.game or ""
         first, stop = (
             max(0, rows[0] - self.settings.neighbours),
             rows[-1] + self.settings.neighbours + 1,
         )
-        stretch = dataset.span("frames", source.source_id, ["embedding"], first, stop)
+        stretch = dataset.span("frames", source, ["embedding"], first, stop)
         centred, around = self._context(embeddings(stretch), game)
         previous = lines[spoken - 1] * (spoken > 0)[:, None]
         targets = lines[spoken] * self.scales(lines[spoken], game)
@@ -260,7 +260,7 @@ class FrameMatcher(FrameCommentator, Network):
         return View(times, end, after(slice(None), None), bank, least_fit, after)
 
     def stored_view(self, dataset: Dataset, source: SourceRow) -> View:
-        frames = dataset.read("frames", source.source_id, ["time", "embedding"])
+        frames = dataset.read("frames", source, ["time", "embedding"])
         times = frames["time"].to_pylist()
         return self.view(times, source.duration, embeddings(frames), source.game or "")
 
@@ -280,5 +280,5 @@ class FrameMatcher(FrameCommentator, Network):
 def _sample(dataset: Dataset, sources: list[SourceRow]) -> Vectors:
     chosen = sources[:: len(sources) // REFERENCE_SOURCES + 1]
     step = sum(source.frames for source in chosen) // REFERENCE_FRAMES + 1
-    own = (embeddings(dataset.read("frames", row.source_id, ["embedding"])) for row in chosen)
+    own = (embeddings(dataset.read("frames", row, ["embedding"])) for row in chosen)
     return np.concatenate([unit(frames[::step]) for frames in own])

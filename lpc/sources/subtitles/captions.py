@@ -25,7 +25,7 @@ class Caption(NamedTuple):
     times: list[tuple[int, float]]  # each place in the text that has a time
     is_continued: bool = False  # it adds words to a row that was already shown
 
-    def after(self, place: int) -> "Caption":
+    def after(self, place: int) -> Caption:
         times = [(at - place, time) for at, time in self.times if at >= place]
         return self._replace(text=self.text[place:], times=times)
 

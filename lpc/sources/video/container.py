@@ -1,5 +1,6 @@
 """Opens a video, finds its main stream, and reads its packets on the clock that a player uses."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -14,6 +15,7 @@ from lpc.limits import PIXELS, RECORDING_SECONDS
 from lpc.sources.video.breaks import GAP_SECONDS, Breaks
 from lpc.sources.video.clock import Clock, can_break
 from lpc.sources.video.fragments import FragmentClock, has_broken_fragments
+from lpc.storage.content import BlockHashes, HashingReader
 from lpc.storage.location import Location
 
 READ_SIZE = 1 << 20
@@ -26,6 +28,8 @@ OPTIONS = {
     "protocol_whitelist": "none",  # so that a playlist named like a video cannot fetch anything
     "merge_pmt_versions": "1",  # after a break, MPEG-TS may carry its streams under new ids
 }
+# Each format takes only its own options, and the format is not known until the file is open.
+warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
 
 class Video:
@@ -143,17 +147,19 @@ def fit(width: float, height: float, shorter_side: int) -> tuple[int, int]:
 
 
 @contextmanager
-def open_video(file: Location) -> Iterator[Video]:
+def open_video(file: Location, hashes: BlockHashes | None = None) -> Iterator[Video]:
+    """`hashes` gains those of the blocks that are read."""
     with file.open() as stream:
         if stream.size() == 0:
             raise SourceError("the file is empty; download it again")
-        with _opened(stream) as container:
+        reader = stream if hashes is None else HashingReader(stream, hashes)
+        with _opened(reader) as container:
             if not has_broken_fragments(container):
                 yield Video(container)
                 return
         # In order of time, all of the picture after a restart would come before its sound.
-        stream.seek(0)
-        with _opened(stream, interleaved_read="0") as container:
+        reader.seek(0)
+        with _opened(reader, interleaved_read="0") as container:
             yield Video(container, in_broken_fragments=True)
 
 

@@ -9,14 +9,12 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 # No codec shows a frame more than this many frames out of its decoding order.
 MAX_REORDER = 16
 # Containers round timestamps, Matroska to a millisecond.
 ROUNDING = 6e-4
-
-T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -102,7 +100,7 @@ def _with_choices(packets: Iterable[Packet], sampler: Sampler) -> Iterator[tuple
         yield release()
 
 
-def held_on_grid(
+def held_on_grid[T](
     frames: Iterable[tuple[float, T]], sampler: Sampler, end: Callable[[], float]
 ) -> Iterator[tuple[float, T]]:
     """What is on screen at each grid point: a frame stays until the next, or the end."""

@@ -1,0 +1,61 @@
+"""What a run learned from, by content, so that no dataset can offer it as a test."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from lpc.analysis.copies import find_copies
+from lpc.errors import LpcError
+from lpc.records import SourceRow, same_content
+from lpc.sources.upgrade import marks_of
+from lpc.storage.dataset import Dataset
+from lpc.storage.run import Plan, Run
+from lpc.storage.source_index import read_rows, write_rows
+
+
+def record_seen(run: Run, dataset: Dataset, rows: list[SourceRow]) -> None:
+    """Without their paths, since a run gets passed around."""
+    kept = "content", "checksum", "period"
+    bare = (
+        SourceRow(row.source_id, "", "", row.kind, **{key: getattr(row, key) for key in kept})
+        for row in rows
+    )
+    write_rows(
+        run.seen,
+        [replace(b, marks=_marks(dataset, row)) for b, row in zip(bare, rows, strict=True)],
+    )
+
+
+def unseen(run: Run, dataset: Dataset, sources: list[SourceRow]) -> list[SourceRow]:
+    """Those of which the run has met no copy, and no other member of their group."""
+    plan = run.read().plan
+    if not (ids := set(plan.seen)):
+        return sources
+    seen = read_rows(run.seen) or _seen_in_format_1(plan, dataset)
+    groups = {row.group for row in sources}
+    asked = [row for row in dataset.finished() if row.group in groups]
+    contents = {row.content: row for row in seen}
+    met = {
+        row.group
+        for row in asked
+        # Format 1 made a source's id of its path.
+        if ids & {row.source_id, row.version, row.source().key}
+        or (row.content in contents and same_content(row, contents[row.content]))
+    }
+    marks = [_marks(dataset, row) for row in asked] + [row.marks for row in seen]
+    met |= {asked[copy.one].group for copy in find_copies(marks, among=range(len(asked)))}
+    return [row for row in sources if row.group not in met]
+
+
+def _marks(dataset: Dataset, row: SourceRow) -> bytes:
+    return b"" if row.separate else marks_of(dataset, row)
+
+
+def _seen_in_format_1(plan: Plan, evaluated: Dataset) -> list[SourceRow]:
+    """Such a run has only ids, which its dataset can explain."""
+    datasets, ids = [evaluated], set(plan.seen)
+    with suppress(LpcError, OSError):
+        datasets.insert(0, Dataset.open(plan.dataset))
+    for dataset in datasets:
+        if rows := [row for row in dataset.sources() if row.source_id in ids]:
+            return [replace(row, marks=_marks(dataset, row)) for row in rows]
+    return []
