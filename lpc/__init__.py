@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from lpc.pipelines.demo import demo
     from lpc.pipelines.evaluate import evaluate
     from lpc.pipelines.ingest import ingest
+    from lpc.pipelines.load_dataset import load_dataset
+    from lpc.pipelines.register import register
     from lpc.pipelines.remove import remove
     from lpc.pipelines.reproduce import reproduce
     from lpc.pipelines.review import review
@@ -29,6 +31,8 @@ __all__ = [
     "demo",
     "evaluate",
     "ingest",
+    "load_dataset",
+    "register",
     "remove",
     "reproduce",
     "review",

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from lpc.errors import SetupError
 
 REMEDIES = {
+    "datasets": "run `pip install datasets`",
     "decord": "run `pip install decord` (x86-64 only), or leave out --decoder",
     "piper": "run `pip install 'piper-tts>=1.8,<2'`, or leave out --voice",
 }

@@ -1,6 +1,8 @@
 """The examples of docs/extending.md work as they are printed."""
 
+import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -9,19 +11,21 @@ import pytest
 import torch
 
 import lpc
-from lpc import games, models
+from lpc import games, models, plugins
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
 from lpc.training.job import Job
+from tests.support import table, touch
+
+PAGE = (Path(__file__).parent.parent / "docs/extending.md").read_text()
+CODE = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
 
 
 @pytest.fixture
 def examples(monkeypatch):
-    page = (Path(__file__).parent.parent / "docs/extending.md").read_text()
     module = ModuleType("examples")
     monkeypatch.setitem(sys.modules, "examples", module)
-    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(code, vars(module))
+    exec(CODE, vars(module))
     return module
 
 
@@ -37,3 +41,53 @@ def test_a_new_model_learns(examples, monkeypatch, dataset, tmp_path):
     job = Job.on(Dataset.open(dataset), Run.at(tmp_path), "frame-linear", examples.LinearSettings())
     job.fit(torch.device("cpu"))
     assert lpc.evaluate(tmp_path, dataset).evaluation.model["percentile_rank"].value < 0.4
+
+
+def write_races(folder):
+    for name, seconds in (("spa", 62), ("monza", 80)):
+        touch(folder, f"{name}.json", text=f'{{"laps": [[{seconds}, "ada"], [90, "bo"]]}}')
+    return folder
+
+
+def test_an_installed_package_adds_a_game_and_a_model_to_the_command_line(
+    dataset, sample, tmp_path
+):
+    (points,) = re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)
+    touch(tmp_path, "package/racing.py", text=CODE)
+    touch(
+        tmp_path, "package/pyproject.toml", text=f'[project]\nname="racing"\nversion="1"\n{points}'
+    )
+    install = "pip", "install", "--no-index", "--no-build-isolation", "--target", tmp_path / "site"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    for arguments in (
+        (*install, tmp_path / "package"),
+        ("lpc", "commentate", write_races(tmp_path / "races"), tmp_path / "out"),
+        ("lpc", "train", dataset, tmp_path / "run", "--model", "frame-linear", "--epochs", "5"),
+        ("lpc", "commentate", sample / "walk-08.mp4", tmp_path / "out", "--run", tmp_path / "run"),
+    ):
+        subprocess.run([sys.executable, "-m", *arguments], env=environment, check=True)
+    assert re.findall("Ada|Bo", (tmp_path / "out/spa.srt").read_text()) == ["Ada", "Bo"]
+    assert '"by": "model"' in (tmp_path / "out/walk-08.jsonl").read_text()
+
+
+def test_a_scripts_classes_reach_the_workers(cluster, sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(plugins, "_registered", {})
+    exec(CODE, script := {"__name__": "__main__"})
+    for name, kind in (("laps", "Laps"), ("frame-linear", "FrameLinear"), ("colours", "Colours")):
+        lpc.register(name, script[kind])
+    races, dataset = write_races(tmp_path / "races"), tmp_path / "dataset"
+    for source in (races, sample / "walk-0[12].mp4"):
+        assert not lpc.ingest(source, dataset, image_encoder="colours").problems
+    assert [row["game"] for row in table(dataset, "matches")] == ["laps", "laps"]
+    assert {len(row["embedding"]) for row in table(dataset, "frames")} == {48}
+    assert lpc.train(dataset, tmp_path / "run", model="frame-linear", epochs=2).history
+    assert lpc.commentate(races, tmp_path / "out").lines == {"monza": 2, "spa": 2}
+    script["Colours"].revision = "2"
+    assert len(lpc.ingest(races, dataset, dry_run=True).steps) == 2
+
+
+def test_only_a_known_kind_of_class_under_a_free_name_is_registered(examples):
+    with pytest.raises(lpc.UsageError, match="not a subclass"):
+        lpc.register("laps", examples.Laps())
+    with pytest.raises(lpc.UsageError, match="one of lpc's games"):
+        lpc.register("football", examples.Laps)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from lpc.analysis.sayable import is_sayable
+from lpc.encoders.custom import Embed, custom_encoder, is_custom
 from lpc.encoders.hub import Pin, reads_text
 from lpc.errors import loading
 from lpc.records import SourceKind
@@ -15,8 +16,6 @@ from lpc.storage.tables import CONTENT, EMBEDDED, with_embeddings, with_visual_e
 
 if TYPE_CHECKING:
     from lpc.encoders.caption import CaptionEncoder
-    from lpc.encoders.image import ImageEncoder
-    from lpc.encoders.text import TextEncoder
 
 
 class Embedder:
@@ -26,14 +25,18 @@ class Embedder:
         self.threads = threads
 
     @cached_property
-    def image_encoder(self) -> ImageEncoder:
+    def image_encoder(self) -> Embed:
+        if is_custom(self.encoders["image"]):
+            return custom_encoder(self.encoders["image"])
         from lpc.encoders.image import ImageEncoder
 
         with loading(self.encoders["image"]["name"]):
             return ImageEncoder(self.encoders["image"], self.precision, self.threads)
 
     @cached_property
-    def text_encoder(self) -> TextEncoder:
+    def text_encoder(self) -> Embed:
+        if is_custom(self.encoders["text"]):
+            return custom_encoder(self.encoders["text"], unit_length=True)
         from lpc.encoders.text import TextEncoder
 
         with loading(self.encoders["text"]["name"]):

@@ -12,6 +12,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
+from lpc.encoders import custom
 from lpc.errors import LpcError, SetupError, UsageError
 from lpc.records import digest
 from lpc.storage.location import S3, Location
@@ -20,6 +21,8 @@ Pin = dict[str, str]  # name and revision
 
 
 def canonical_name(name: str) -> str:
+    if custom.revision_of(name):
+        return name
     is_folder = name.startswith(S3) or Path(name).expanduser().is_dir()
     return Location.of(name).uri if is_folder else name
 
@@ -30,6 +33,8 @@ def cache_folder() -> Location:
 
 def pin(name: str) -> Pin:
     """A folder's revision is a hash of its files."""
+    if revision := custom.revision_of(name):
+        return {"name": name, "revision": revision}
     folder = Path(_local_name(name))
     if folder.is_dir():
         return {"name": name, "revision": _folder_revision(folder)}
@@ -102,6 +107,8 @@ def _pinned_folder(model: Pin) -> Path | None:
 
 def reads_text(encoder: Pin) -> bool:
     """Whether an image encoder is one side of an image-text model, such as SigLIP or CLIP."""
+    if custom.is_custom(encoder):
+        return False
     if not (config := model_json(encoder, "config.json")):
         raise LpcError(f"cannot get the config.json of {encoder['name']}, or it is empty")
     return {"text_config", "vision_config"} <= config.keys()

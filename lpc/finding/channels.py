@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lpc.analysis.retrieval import unit
 from lpc.encoders.embedder import Embedder
 from lpc.finding.lexicon import Lexicon
-from lpc.games import GAMES, game_named
+from lpc.games import game_named, game_names
 from lpc.games.mentions import EVENT, patterns_of
 from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
@@ -102,7 +102,9 @@ class Happened(Channel):
 
     @cached_property
     def synonyms(self) -> list[tuple[str, re.Pattern[str]]]:
-        games = [game_named(name) for name in GAMES if any(r.game == name for r in self.sources)]
+        games = [
+            game_named(name) for name in game_names() if any(r.game == name for r in self.sources)
+        ]
         return [own for game in games for own in patterns_of(game.fact_words).items()]
 
     def scores(self, query: str) -> Scores:

@@ -4,7 +4,8 @@ import json
 from functools import cache
 from pkgutil import resolve_name
 
-from lpc.errors import SourceError
+from lpc import plugins
+from lpc.errors import SetupError, SourceError
 from lpc.games.base import Game, Role
 from lpc.games.resaved import BY_COLUMN, outline, parse_log
 
@@ -16,15 +17,29 @@ GAMES = {
 HEAD_BYTES = 8192
 
 
-@cache
+def game_names() -> list[str]:
+    """In the order in which they are asked about a file. lpc's `generic` would take almost any."""
+    return [*(name for name in plugins.names("games") if name not in GAMES), *GAMES]
+
+
 def game_named(name: str) -> Game:
-    game: Game = resolve_name(GAMES[name])()
-    return game
+    kind = _imported(GAMES[name]) if name in GAMES else plugins.load("games", name)
+    if kind is None:
+        raise SetupError(f"the game {name!r} is a plugin that is missing; install or register it")
+    return _instance(kind)
+
+
+_imported = cache(resolve_name)
+
+
+@cache
+def _instance(kind: type[Game]) -> Game:
+    return kind()
 
 
 def recognise(text: str) -> tuple[Game, Role] | None:
     """Which game a file belongs to and what it is to that game, by how it starts."""
-    for game in map(game_named, GAMES):
+    for game in map(game_named, game_names()):
         if role := game.role_of(text[:HEAD_BYTES]):
             return game, role
     return None

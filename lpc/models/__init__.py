@@ -3,6 +3,7 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from lpc import plugins
 from lpc.errors import unknown
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ UNTRAINED_MODEL = "narrator"
 
 
 def model_class(name: str) -> type[Commentator]:
-    if name not in MODELS:
-        raise unknown("model", name, MODELS)
-    found: type[Commentator] = resolve_name(MODELS[name])
+    found: type[Commentator] | None
+    found = resolve_name(MODELS[name]) if name in MODELS else plugins.load("models", name)
+    if found is None:
+        raise unknown("model", name, [*MODELS, *plugins.names("models")])
     return found

@@ -14,7 +14,7 @@ from lpc.storage.location import Location
 from lpc.storage.receipts import Subject, subject_of, write_own
 from lpc.storage.text import json_lines, parse_file
 
-KEYS = ("start", "end", "text", "evidence")
+KEYS = ("start", "end", "text", "evidence", "by")
 
 
 def _timing(comment: Comment, mark: str) -> str:

@@ -180,7 +180,7 @@ def commentaries(
             1, min(len(sources), int(cluster.cpus), cluster.gpus * ACTORS_PER_GPU or len(sources))
         )
         results = wiring.source_rows(sources, actors).flat_map(
-            Commentate,
+            wiring.with_plugins(Commentate),
             fn_constructor_args=arguments,
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, max_size=actors, initial_size=actors, max_tasks_in_flight_per_actor=1

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
+from lpc.encoders.custom import revision_of
 from lpc.encoders.hub import canonical_name, pin
 from lpc.errors import UsageError
 from lpc.outputs.dataset_results import Ingested, Planned
@@ -155,7 +156,8 @@ def _target(
         {own["name"]: own for own in existing.encoders.values()} if existing and has_rows else {}
     )
     encoders = {
-        role: pinned.get(wanted[key]) or pin(wanted[key])
+        # A hub model keeps its revision. A plugin has only the one that is installed.
+        role: (not revision_of(wanted[key]) and pinned.get(wanted[key])) or pin(wanted[key])
         for role, key in ENCODER_KEYS.items()
         if wanted[key]
     }

@@ -71,7 +71,7 @@ def _receipts(
     )
     tasks = wiring.source_rows(sources, cpus)
     parts = tasks.flat_map(
-        read,
+        wiring.with_plugins(read),
         fn_args=(settings, dataset, job, decoder_threads(cluster.cpus_per_node, len(sources))),
         num_cpus=reader_cpus if needs_encoder else 1,
         # More could take the CPUs of an encoder that is restarting, and then wait for it for ever.
@@ -88,7 +88,7 @@ def _receipts(
         )
     if needs_encoder:
         parts = parts.map(
-            Embed,
+            wiring.with_plugins(Embed),
             fn_constructor_args=(dataset, job, threads),
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=encoders),
             **encoder_resources,

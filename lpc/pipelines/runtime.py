@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
+from lpc.environment import environment
 from lpc.pipelines.capacity import Cluster, capacity
 
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
@@ -69,7 +69,7 @@ def _init(**options: Any) -> None:
     try:
         with (
             open(os.devnull, "wb") as nowhere,
-            patch.dict(os.environ, RAY_BACKEND_LOG_LEVEL="fatal"),
+            environment({"RAY_BACKEND_LOG_LEVEL": "fatal"}),
         ):
             os.dup2(nowhere.fileno(), 2)
             ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
@@ -80,12 +80,13 @@ def _init(**options: Any) -> None:
 
 @contextmanager
 def _private_cluster() -> Iterator[None]:
-    environment = {"RAY_AUTH_TOKEN": secrets.token_hex(32), **os.environ, **PRIVATE}
-    environment["LPC_PRIVATE_CLUSTER"] = "1"
+    variables = {"RAY_AUTH_TOKEN": secrets.token_hex(32), **os.environ, **PRIVATE}
+    variables["LPC_PRIVATE_CLUSTER"] = "1"
     # The token stays for the life of the process, because Ray reads it only once.
-    os.environ["RAY_AUTH_TOKEN"] = environment["RAY_AUTH_TOKEN"]
-    with patch.dict(os.environ, environment), tempfile.TemporaryDirectory() as scratch_home:
+    os.environ["RAY_AUTH_TOKEN"] = variables["RAY_AUTH_TOKEN"]
+    with environment(variables), tempfile.TemporaryDirectory() as scratch_home:
         import ray
+        from ray._private import ray_constants
 
         # Ray skips its cloud probe only if it finds this file in the home folder.
         Path(scratch_home, "ray_bootstrap_config.yaml").write_text("{}")
@@ -95,10 +96,11 @@ def _private_cluster() -> Iterator[None]:
         }
         moved_home = {"HOME": scratch_home, "PYTHONUSERBASE": site.getuserbase()}
         # Ray read the environment on import, which may have been before it was set.
-        with patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
-            with patch.dict(os.environ, moved_home):
+        was_enabled, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
+        try:
+            with environment(moved_home):
                 _init(address="local", include_dashboard=False, runtime_env=workers)
-            try:
-                yield
-            finally:
-                ray.shutdown()
+            yield
+        finally:
+            ray.shutdown()
+            ray_constants.ENABLE_RAY_CLUSTER = was_enabled

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import astuple
 from typing import Any
-from unittest.mock import patch
 
 import ray.train
 import torch
@@ -18,6 +17,7 @@ from ray.train.backend import Backend
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Queue
 
+from lpc.environment import environment
 from lpc.errors import LpcError, UsageError
 from lpc.pipelines import runtime, wiring
 from lpc.pipelines.capacity import Cluster
@@ -105,7 +105,7 @@ def _one_group(job: Job, cluster: Cluster) -> Iterator[Report]:
     failures: list[Exception] = []
     with (
         wiring.scratch_storage() as storage,
-        patch.dict(os.environ, {**TRAIN_VARIABLES, **os.environ}),
+        environment({**TRAIN_VARIABLES, **os.environ}),
     ):
         trainer = TorchTrainer(
             work,

@@ -1,7 +1,6 @@
 """Ray Data, Train and Tune, set up for lpc's work and kept quiet."""
 
 import logging
-import os
 import secrets
 import sys
 import tempfile
@@ -11,10 +10,11 @@ from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pickle import dumps
 from typing import Any
-from unittest.mock import patch
 
+from lpc.environment import environment
 from lpc.errors import LpcError
 from lpc.pipelines.runtime import verbose
+from lpc.plugins import Registrations
 from lpc.records import Source
 
 TASK_BYTES = 8 * 2**20
@@ -52,6 +52,16 @@ def streaming_data() -> Iterator[None]:
         yield
 
 
+def with_plugins(stage: Any) -> Any:
+    """A function or class for Ray Data that brings the registered plugins to its worker."""
+    registrations = Registrations()
+    if not registrations.plugins:
+        return stage
+    if isinstance(stage, type):
+        return type(stage.__name__, (stage,), {"registrations": registrations})
+    return lambda *arguments, _=registrations: stage(*arguments)
+
+
 def near_driver() -> dict[str, float]:
     """Resources that keep a small actor on this node, since any other may be taken away."""
     import ray
@@ -86,14 +96,14 @@ def tuning() -> Iterator[Callable[..., Any]]:
     from ray import tune
 
     quieten("ray.tune")
-    environment = {
+    variables = {
         "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
         "TUNE_DISABLE_SIGINT_HANDLER": "1",
         "TUNE_GLOBAL_CHECKPOINT_S": "3600",
     }
     with (
         scratch_storage() as storage,
-        patch.dict(os.environ, environment),
+        environment(variables),
         redirect_stdout(sys.stderr if verbose() else None),
     ):
         yield partial(tune.RunConfig, verbose=int(verbose()), **storage)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lpc.analysis.alignment import align
 from lpc.analysis.names import is_cased
 from lpc.errors import SourceError
-from lpc.games import GAMES, game_named, recognise_whole
+from lpc.games import game_named, game_names, recognise_whole
 from lpc.games.base import LogFiles
 from lpc.games.mentions import Claims
 from lpc.games.resaved import parse_log
@@ -60,7 +60,7 @@ def _track_lines(video: str, language: str) -> list[Line] | None:
 def _read(files: LogFiles) -> Match:
     found = recognise_whole(files.text)
     if found is None:
-        raise SourceError(f"it is not an event log of a known game ({', '.join(GAMES)})")
+        raise SourceError(f"it is not an event log of a known game ({', '.join(game_names())})")
     game, role = found
     if role != "events":
         raise SourceError("it describes a match or a game, and is not its event log")

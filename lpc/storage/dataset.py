@@ -145,6 +145,10 @@ class Dataset:
         with self._reader(table, source) as reader:
             return reader.read(columns)
 
+    def count(self, table: str, source: SourceRow) -> int:
+        with self._reader(table, source) as reader:
+            return reader.stretches()[-1][1]
+
     def stream(
         self, table: str, source: SourceRow, columns: list[str] | None
     ) -> Iterator[pa.Table]:

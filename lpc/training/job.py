@@ -1,7 +1,7 @@
 """One training, from a dataset to a finished run folder. Ray Train runs it on each worker."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import torch
@@ -9,6 +9,7 @@ import torch
 from lpc.errors import LpcError, UsageError
 from lpc.models import model_class
 from lpc.models.network import Example, Network, tensor_bytes
+from lpc.plugins import Registrations
 from lpc.records import Report, SourceRow, digest
 from lpc.sources.seen import record_seen
 from lpc.storage.dataset import Dataset
@@ -32,6 +33,7 @@ class Job:
     train: list[SourceRow]
     validation: list[SourceRow]
     only: Callable[[SourceRow], list[int]] | None = None  # which of a source's examples count
+    plugins: Registrations = field(default_factory=Registrations, compare=False)  # for its workers
 
     @classmethod
     def on(cls, dataset: Dataset, run: Run, model: str, settings: Any) -> Job:

@@ -14,7 +14,7 @@ def test_the_three_forms():
     comments = [Comment(3599.9996, 3661.5, "a <b>\n& --> c", [{"time": 1}])]
     assert to_srt(comments) == "1\n01:00:00,000 --> 01:01:01,500\na <\u200bb> & --\u200b> c\n\n"
     assert to_vtt(comments).endswith("01:01:01.500\na &lt;b&gt; &amp; --&gt; c\n\n")
-    assert list(json.loads(to_json_lines(comments))) == ["start", "end", "text", "evidence"]
+    assert list(json.loads(to_json_lines(comments))) == ["start", "end", "text", "evidence", "by"]
 
 
 def test_sources_with_one_stem_get_different_files():

@@ -15,7 +15,8 @@ import torch
 from torch import Tensor
 
 from lpc.analysis.retrieval import unit
-from lpc.encoders.image import ImageEncoder
+from lpc.encoders.custom import Embed
+from lpc.encoders.embedder import Embedder
 from lpc.encoders.pixels import to_pixels
 from lpc.errors import LpcError, SourceError, unknown
 from lpc.hardware import autocast
@@ -53,8 +54,9 @@ class FrameCommentator(Commentator):
         """`images` are the frames' embeddings, if they are at hand and the model uses them."""
 
     @cached_property
-    def encoder(self) -> ImageEncoder:
-        return ImageEncoder(self.spec["encoder"], self.spec["precision"], torch.get_num_threads())
+    def encoder(self) -> Embed:
+        encoders, threads = {"image": self.spec["encoder"]}, torch.get_num_threads()
+        return Embedder(encoders, self.spec["precision"], threads).image_encoder
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:

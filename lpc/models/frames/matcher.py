@@ -19,6 +19,7 @@ from torch.nn.functional import cross_entropy, normalize, pad
 
 from lpc.analysis.retrieval import unit
 from lpc.encoders.hub import reads_text
+from lpc.encoders.image import ImageEncoder
 from lpc.encoders.pixels import probe_frames
 from lpc.errors import LpcError
 from lpc.models.base import Spec
@@ -147,6 +148,7 @@ class FrameMatcher(FrameCommentator, Network):
 
     @cached_property
     def _bundled_frames(self) -> Vectors:
+        assert isinstance(self.encoder, ImageEncoder)
         return unit(self.encoder.of_pixels(probe_frames(self.encoder.side)))
 
     def _place(self, game: str) -> int:

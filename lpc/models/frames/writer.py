@@ -15,7 +15,7 @@ from pydantic import PositiveInt
 from lpc.analysis.pacing import Offer
 from lpc.analysis.sayable import word_count
 from lpc.encoders import hub
-from lpc.encoders.text import TextEncoder
+from lpc.encoders.embedder import Embedder
 from lpc.hardware import half_precision
 from lpc.models.base import Spec
 from lpc.models.frames import scoring
@@ -122,7 +122,7 @@ class FrameWriter(FrameMatcher):
 
     def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
         """What it writes is embedded as a sentence and ranked, beside the best matched line."""
-        embed = TextEncoder(dataset.encoders["text"], threads=torch.get_num_threads())
+        embed = Embedder(dataset.encoders, "auto", torch.get_num_threads()).text_encoder
         total = sum(source.pairs for source in sources)
         step = -(-total // self.settings.scored_frames)
         passed = accumulate((source.pairs for source in sources), initial=0)
