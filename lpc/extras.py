@@ -8,7 +8,7 @@ from lpc.errors import SetupError
 REMEDIES = {
     "datasets": "run `pip install datasets`",
     "decord": "run `pip install decord` (x86-64 only), or leave out --decoder",
-    "piper": "run `pip install 'piper-tts>=1.8,<2'`, or leave out --voice",
+    "piper_tts": "run `pip install 'piper-tts>=1.9.4,<2'`, or leave out --voice",
 }
 
 

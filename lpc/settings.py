@@ -37,7 +37,7 @@ def _installed(decoder: str) -> str:
 
 
 def _can_speak(wanted: bool) -> bool:
-    if wanted and (lack := lack_of("piper")):
+    if wanted and (lack := lack_of("piper_tts")):
         raise ValueError(lack)
     return wanted
 

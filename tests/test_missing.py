@@ -20,7 +20,10 @@ from tests.support import free_port, touch
 
 @pytest.mark.parametrize(
     ("package", "flags", "remedy"),
-    [("piper", ["--voice"], "piper-tts"), ("decord", ["--decoder", "decord"], "install decord")],
+    [
+        ("piper_tts", ["--voice"], "piper-tts"),
+        ("decord", ["--decoder", "decord"], "install decord"),
+    ],
 )
 def test_a_missing_extra(command, monkeypatch, sample, tmp_path, package, flags, remedy):
     monkeypatch.setitem(sys.modules, package, None)

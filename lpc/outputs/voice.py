@@ -28,9 +28,9 @@ Samples = NDArray[np.float32]
 class Voice:
     def __init__(self, name: str) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its maker
-        extras.require("piper")
+        extras.require("piper_tts")
         import onnxruntime
-        from piper import PiperVoice
+        from piper_tts import PiperVoice
 
         onnxruntime.set_seed(0)  # Piper adds noise, and a rerun should sound the same
         with ExitStack() as stack:
@@ -39,7 +39,7 @@ class Voice:
 
     def say(self, text: str, seconds: float) -> Samples:
         """At RATE, and no longer than `seconds`: a line that would be is spoken faster."""
-        from piper import SynthesisConfig
+        from piper_tts import SynthesisConfig
 
         rate, pace = self.piper.config.sample_rate, 1.0
         # Piper takes what is in double brackets for phonemes.
