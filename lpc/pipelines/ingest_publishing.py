@@ -52,7 +52,7 @@ class Publisher:
     def add(self, complete: Complete) -> None:
         reading = self.readings[complete.source.source_id]
         key = _unit_of(reading)
-        self.units[key].append(_checked_for_fit(complete, reading))
+        self.units[key].append(_checked(complete, reading))
         if len(self.units[key]) < self.unit_sizes[key]:
             return
         unit = self.units.pop(key)
@@ -141,11 +141,15 @@ def _unit_of(reading: Reading) -> str:
     return next((row.source_id for row in reading.earlier), reading.source.source_id)
 
 
-def _checked_for_fit(complete: Complete, reading: Reading) -> Complete:
-    """Only now is the recording's length known."""
+def _checked(complete: Complete, reading: Reading) -> Complete:
+    """Whether it may replace its earlier rows, and whether its subtitles fit its length."""
     source, outcome, parts = complete
-    if outcome.failed or outcome.error:  # a cut-off video explains lines past its end
-        return complete
+    if outcome.error:  # a cut-off video explains lines past its end
+        is_worse = any(
+            row.frames > outcome.frames or (row.kind == "video" and not row.error)
+            for row in reading.earlier
+        )
+        return Complete(source, replace(outcome, failed=outcome.failed or is_worse), parts)
     if misfit := all_past_the_end(outcome.line_starts, outcome.duration):
         has_lines = any(row.lines for row in reading.earlier)
         outcome = replace(outcome, error=misfit, failed=has_lines)

@@ -4,12 +4,13 @@ import os
 import shutil
 
 import pytest
+from PIL import Image
 
 import lpc
 from lpc.storage.content import BLOCK_BYTES, checksum
 from lpc.storage.location import Location
 from tests.archive import Killed, held, identities, killed_after, write_clip, write_log
-from tests.footage import write_srt
+from tests.footage import ffmpeg, picture_of, steady, write_srt, write_video
 from tests.logs import details, kill, save, timeline
 from tests.support import table, touch, upload
 
@@ -246,3 +247,70 @@ def test_a_setting_that_a_dataset_lacks_takes_its_default(ingest, tmp_path, out)
     del stored["settings"]["window"]
     file.write_json(stored)
     assert ingest(tmp_path, out).skipped == 1 and lpc.status(out).settings["window"] == 60
+
+
+def test_a_cut_off_version_never_replaces_more_than_it_holds(ingest, tmp_path, out):
+    video = write_video(tmp_path / "a", steady(20), "vp9", keyframe_every=25)
+    whole, counts = video.read_bytes(), []
+    for share in (0.4, 0.7, 0.5, 1, 0.7):
+        video.write_bytes(whole[: int(share * len(whole))])
+        assert bool(ingest(tmp_path, out).problems) == (share < 1)
+        counts.append(len(table(out, "frames")))
+    assert counts[0] < counts[1] == counts[2] < counts[3] == counts[4] == 20
+
+
+def test_videos_that_swap_names_are_paired_again_with_no_decoding(ingest, tmp_path, out):
+    a, b = (
+        write_clip(tmp_path / "a", 3, "First words."),
+        write_clip(tmp_path / "b", 4, "Other words."),
+    )
+    ingest(tmp_path, out)
+    before, parked = identities(out), a.rename(tmp_path / "parked")
+    b.rename(a)
+    parked.rename(b)
+    ingest(tmp_path, out)
+    assert ingest.read == [] and identities(out) == before
+    said = {row["source_id"]: row["text"] for row in table(out, "lines")}
+    assert {row.frames: said[row.source_id] for row in held(out).values()} == {
+        4: "First words.",
+        3: "Other words.",
+    }
+
+
+def test_a_video_that_moves_without_its_subtitles_keeps_its_lines_once(ingest, tmp_path, out):
+    video = write_clip(tmp_path / "old/a", 3, "Keep this line.")
+    ingest(tmp_path, out)
+    moved = video.rename(tmp_path / "b.mp4")
+    ingest(tmp_path, out)
+    assert ingest.read == [] and list(held(out)) == [str(moved)] and len(table(out, "lines")) == 1
+
+
+def test_a_folder_of_images_is_the_same_under_another_name(ingest, tmp_path, out):
+    (tmp_path / "shots").mkdir()
+    for n in range(3):
+        Image.fromarray(picture_of(1000 * n)).save(tmp_path / f"shots/{n}.png")
+    ingest(tmp_path, out)
+    before, moved = identities(out), (tmp_path / "shots").rename(tmp_path / "stills")
+    ingest(tmp_path, out)
+    assert (ingest.read, identities(out), list(held(out))) == ([], before, [str(moved)])
+
+
+def test_a_log_keeps_up_with_the_track_in_its_video(ingest, tmp_path, out):
+    write_log(tmp_path / "in/g.jsonl", 1)
+    touch(tmp_path, "in/manifest.csv", text="events,video,offset\ng.jsonl,g.mkv,-100")
+    for words in ("First take.", "Second take."):
+        track = write_srt(tmp_path / "track.srt", [(0, 2, words)])
+        ffmpeg(
+            "-y",
+            "-i",
+            write_clip(tmp_path / "clip"),
+            "-i",
+            track,
+            "-c",
+            "copy",
+            tmp_path / "in/g.mkv",
+        )
+        assert not ingest(tmp_path / "in", out).problems
+        assert [row["text"] for row in table(out, "windows") if row["text"]] == [words]
+        assert [row["text"] for row in table(out, "lines")] == [words]
+        assert ingest(tmp_path / "in", out).skipped == 2
