@@ -13,6 +13,7 @@ import numpy as np
 
 from lpc.analysis.marks import Array, Marks
 from lpc.analysis.motion import LEAST_COSINE, common_stretch
+from lpc.storage.text import clock
 
 # The share of the shorter source that must agree. Logs get no new intro, so more of them must.
 LEAST_COVER, LEAST_EVENT_COVER = 0.7, 0.8
@@ -146,7 +147,7 @@ def of_events(one: Marks, other: Marks) -> Likeness | None:
     # To allow an edit anywhere is to give chance more tries.
     cost = math.log2(math.comb(min(lengths), len(pairs))) / len(pairs)
     evidence = {max(a[2], b[2]): min(a[4], b[4]) - cost for a, b in pairs}
-    reason = f"{share:.0%} of their events agree over {_clock(seconds)} of the game's clock"
+    reason = f"{share:.0%} of their events agree over {clock(round(seconds))} of the game's clock"
     return Likeness(reason, lengths, evidence)
 
 
@@ -171,12 +172,5 @@ def _shared(one: Array, other: Array) -> tuple[Array, Array]:
 
 
 def _reason(share: float, what: str, seconds: float, offset: float) -> str:
-    agree = f"{share:.0%} of their {what} agree over {_clock(seconds)}"
+    agree = f"{share:.0%} of their {what} agree over {clock(round(seconds))}"
     return f"{agree}, at an offset of {abs(offset):.0f} s"
-
-
-def _clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )

@@ -11,7 +11,7 @@ from lpc.games.base import Game, LogFiles, Role
 from lpc.games.narration import Beat, Weight, aside, ordinal, say
 from lpc.games.resaved import BY_COLUMN, Json, as_records, parse_elapsed, parse_log, without_nulls
 from lpc.records import Entity, Event, Match
-from lpc.storage.text import json_lines, printable
+from lpc.storage.text import json_lines, lower_keys, printable
 
 CORE = ("time", "type", "actor", "target", "team", "subject")
 # What other logs call the keys that are needed. They are not read as those: a `timestamp` may be
@@ -34,14 +34,10 @@ def _opening(head: str) -> Any:
         return None
 
 
-def _lower(row: Json) -> Json:
-    return {key.strip().lower(): value for key, value in row.items()}
-
-
 def _rows_in(value: Any) -> list[Any] | None:
     """Its records, unless it is one itself."""
     value = as_records(value)
-    if isinstance(value, dict) and not {"time", "type"} <= _lower(value).keys():
+    if isinstance(value, dict) and not {"time", "type"} <= lower_keys(value).keys():
         if isinstance(value.get("columns"), list):  # a table whose rows lie past the head
             return [dict.fromkeys(map(str, value["columns"]))]
         if value.keys().isdisjoint(("frames", "frameInterval")):
@@ -52,7 +48,7 @@ def _rows_in(value: Any) -> list[Any] | None:
 def _first_row(head: str) -> Json:
     value = _opening(head)
     row = next(iter(_rows_in(value) or [value]))
-    return _lower(row) if isinstance(row, dict) else {}
+    return lower_keys(row) if isinstance(row, dict) else {}
 
 
 def opens_with_event(head: str) -> bool:
@@ -89,7 +85,7 @@ def _rows(text: str) -> Iterator[tuple[str, Json]]:
     for number, row in enumerate(_rows_in(log) or [log], 1):
         if not isinstance(row, dict):
             raise SourceError(f"event {number} is not a JSON object")
-        yield f"event {number}", _lower(row)
+        yield f"event {number}", lower_keys(row)
 
 
 class Generic(Game):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from lpc.outputs.labels import clock, counted
+from lpc.outputs.labels import counted
 from lpc.outputs.results import Problem, Result, first_few
 from lpc.records import SPLITS, SourceRow
 from lpc.sources.fit import MISFIT
+from lpc.storage.text import clock
 
 
 def problems_of(rows: list[SourceRow]) -> list[Problem]:

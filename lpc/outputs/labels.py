@@ -24,12 +24,6 @@ def interval(estimate: Estimate) -> str:
     return f"{estimate.low:.3f} to {estimate.high:.3f}"
 
 
-def clock(seconds: float) -> str:
-    whole = max(0, int(seconds))  # an event can come before its recording starts
-    hours, minutes = divmod(whole // 60, 60)
-    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{whole % 60:02}"
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

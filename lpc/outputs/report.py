@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lpc.analysis.kmedoids import WEAK_ABOVE
 from lpc.outputs import labels
+from lpc.storage.text import clock
 
 
 def data_uri(picture: bytes, kind: str = "jpeg") -> str:
@@ -31,7 +32,7 @@ def _pages() -> Environment:
     pages = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
-    spelling = labels.metric_label, labels.interval, labels.clock, labels.setting, labels.counted
+    spelling = labels.metric_label, labels.interval, clock, labels.setting, labels.counted
     pages.filters |= {
         function.__name__: function for function in (data_uri, script_hash, *spelling)
     }

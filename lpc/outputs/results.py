@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lpc.errors import escaped
-from lpc.outputs.labels import clock, counted, interval, metric_label, setting
+from lpc.outputs.labels import counted, interval, metric_label, setting
 from lpc.records import Estimate, Evaluation
 from lpc.storage.run import Training
+from lpc.storage.text import clock
 
 if TYPE_CHECKING:
     from lpc.outputs.ratings import Ratings

@@ -53,11 +53,8 @@ def evaluate(
 
     folder = trained.evaluation if out is None else Location.of(out)
     folder.require_writable()
-    report, scores, subject = (
-        folder / f"{split}.html",
-        folder / f"{split}.json",
-        trained.as_subject(),
-    )
+    report, scores = folder / f"{split}.html", folder / f"{split}.json"
+    subject = trained.as_subject()
     for file in (report, scores):
         require_replaceable(file, subject)
     with progress("evaluate") as update:

@@ -14,15 +14,13 @@ from lpc.storage.source_index import read_rows, write_rows
 
 def record_seen(run: Run, dataset: Dataset, rows: list[SourceRow]) -> None:
     """Without their paths, since a run gets passed around."""
-    kept = "content", "checksum", "period"
-    bare = (
-        SourceRow(row.source_id, "", "", row.kind, **{key: getattr(row, key) for key in kept})
-        for row in rows
-    )
-    write_rows(
-        run.seen,
-        [replace(b, marks=_marks(dataset, row)) for b, row in zip(bare, rows, strict=True)],
-    )
+    kept = "source_id", "kind", "content", "checksum", "period"
+
+    def bare(row: SourceRow) -> SourceRow:
+        fields = {key: getattr(row, key) for key in kept}
+        return SourceRow(path="", name="", marks=_marks(dataset, row), **fields)
+
+    write_rows(run.seen, list(map(bare, rows)))
 
 
 def unseen(run: Run, dataset: Dataset, sources: list[SourceRow]) -> list[SourceRow]:

@@ -95,5 +95,5 @@ class FileIndex:
         entries = {p: e for p, e in self.stored.items() if not p.startswith(f"{searched}/")}
         entries |= {path: e for path, e in self.seen.items() if path not in self.too_fresh}
         if not entries.items() <= self.stored.items():
-            columns = list(zip(*entries.values(), strict=True)) or [()] * len(SCHEMA)
+            columns = list(zip(*entries.values(), strict=True))
             tables.write_parquet(file, SCHEMA, [pa.table(columns, schema=SCHEMA)])

@@ -41,7 +41,7 @@ def json_lines(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
             raise SourceError(f"line {number} is not JSON ({error})") from error
         if not isinstance(value, dict):
             raise SourceError(f"line {number} is not a JSON object")
-        yield number, {key.strip().lower(): item for key, item in value.items()}
+        yield number, lower_keys(value)
 
 
 def _loads(row: str) -> Any:
@@ -49,6 +49,10 @@ def _loads(row: str) -> Any:
         return orjson.loads(row)
     except ValueError:  # Python's slower parser also takes NaN
         return json.loads(row)
+
+
+def lower_keys(row: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in row.items()}
 
 
 def parse_json(text: str) -> Any:
@@ -70,6 +74,12 @@ def parse_seconds(typed: str) -> float:
     parts = text.lstrip("+-").replace(",", ".").split(":")
     seconds = sum(float(part) * 60**power for power, part in enumerate(reversed(parts)))
     return round(-seconds if text.startswith("-") else seconds, 6)
+
+
+def clock(seconds: float) -> str:
+    whole = max(0, int(seconds))  # an event can come before its recording starts
+    hours, minutes = divmod(whole // 60, 60)
+    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{whole % 60:02}"
 
 
 def printable(text: str) -> str:

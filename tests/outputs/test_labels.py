@@ -1,4 +1,4 @@
-from lpc.outputs.labels import clock
+from lpc.storage.text import clock
 
 
 def test_a_clock_starts_at_zero():
