@@ -41,7 +41,7 @@ def rows_at(dataset: Dataset, rows: list[SourceRow], source: PathLike) -> list[S
                 row
                 for row in rows
                 if row.content in there and same_content(row, there[row.content])
-                if not Location(row.path).exists()
+                if Location(row.path).is_gone()
             ]
     if not named:
         raise UsageError(f"{dataset.root} has no source at or under {place}")

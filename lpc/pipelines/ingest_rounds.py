@@ -107,7 +107,7 @@ class Rounds:
             row
             for row in self.rows
             if row.status == "failed"
-            if row.path in paths or (row.content in contents and not Location(row.path).exists())
+            if row.path in paths or (row.content in contents and Location(row.path).is_gone())
         ]
         if set(past) != set(self.failed):
             if past:

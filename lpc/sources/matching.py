@@ -56,7 +56,7 @@ class Matcher:
             if row.source_id not in missing:
                 self.by_path[row.path].append(row)
         self.sources, self.found = sources, {source.path: source for source in sources}
-        self.exists = cache(_may_exist)
+        self.is_gone = cache(Location.is_gone)
         self.claimed: set[str] = set()  # the rows whose content was found
         self.updated: set[str] = set()  # the rows that are to be read again
 
@@ -64,7 +64,7 @@ class Matcher:
         """Whether its path no longer holds it."""
         if there := self.found.get(row.path):
             return None not in (there.content, row.content) and not same_content(there, row)
-        return not self.exists(row.path)
+        return self.is_gone(Location(row.path))
 
     def candidates(self) -> list[Candidate]:
         """Each rule has its turn with every source before the next, so that order is no matter."""
@@ -124,10 +124,3 @@ class Matcher:
             self.claimed.add(row.source_id)
             if not is_covered:
                 self.updated.add(row.source_id)
-
-
-def _may_exist(path: str) -> bool:
-    try:
-        return Location(path).exists()
-    except OSError:
-        return True

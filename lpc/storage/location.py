@@ -101,6 +101,12 @@ class Location:
     def exists(self) -> bool:
         return self.info().kind != "missing"
 
+    def is_gone(self) -> bool:
+        """For a path from long ago. One that can no longer be checked may still be there."""
+        with suppress(OSError):
+            return not self.exists()
+        return False
+
     def is_folder(self) -> bool:
         return self.info().kind == "folder"
 

@@ -30,7 +30,7 @@ class Subject(NamedTuple):
             return True
         if earlier.content and self.content:
             return earlier.content == self.content
-        return not Location(earlier.path).exists()
+        return Location(earlier.path).is_gone()
 
 
 NO_SUBJECT = Subject()

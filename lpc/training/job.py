@@ -146,7 +146,7 @@ def _is_moved_dataset(earlier: Plan, plan: Plan) -> bool:
         return True
     # In format 1 a dataset has no id that moves with it.
     shares_sources = not earlier.seen or not set(earlier.seen).isdisjoint(plan.seen)
-    return shares_sources and not Location(earlier.dataset).exists()
+    return shares_sources and Location(earlier.dataset).is_gone()
 
 
 def _identity(plan: Plan) -> dict[str, Any]:

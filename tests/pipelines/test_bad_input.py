@@ -92,3 +92,13 @@ def test_subtitles_that_mostly_run_past_the_end_get_a_note(ingest, tmp_path):
     write_clip(tmp_path / "in/a")
     write_srt(tmp_path / "in/a.srt", [(9 * n, 9 * n + 2, f"Line {n}.") for n in range(4)])
     assert "3 of its 4 lines begin after its end" in str(ingest(tmp_path / "in", tmp_path / "out"))
+
+
+def test_an_earlier_failure_whose_path_cannot_be_checked_stops_nothing(ingest, tmp_path):
+    touch(tmp_path, "old/junk.mp4")
+    ingest(tmp_path / "old", tmp_path / "out")
+    (tmp_path / "old").rename(tmp_path / "new")
+    (tmp_path / "old").symlink_to("old")
+    log = write_log(tmp_path / "new/a.jsonl", 1)
+    assert len(ingest(tmp_path / "new", tmp_path / "out").problems) == 1
+    assert list(held(tmp_path / "out")) == [str(log)]
