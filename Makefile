@@ -2,13 +2,16 @@ PYTHON ?= python3.14
 BIN := .venv/bin
 OUT ?= demo-out
 
-.PHONY: demo test lint
+.PHONY: demo quick test lint
 
 demo: .venv/installed
 	$(BIN)/lpc demo $(OUT)
 
+quick: .venv/installed
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
+
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: .venv/installed
 	$(BIN)/ruff check .

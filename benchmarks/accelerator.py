@@ -20,13 +20,13 @@ from benchmarks.measure import print_table
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.encoders.pixels import to_pixels
+from lpc.files.location import Location
 from lpc.hardware import best_device
+from lpc.ingestion.stages.read import FRAMES_PER_PART
 from lpc.models.frames.cnn import FrameCnn, FrameCnnSettings
 from lpc.settings import SamplingSettings
 from lpc.sources.discovery import discover
-from lpc.sources.reader import FRAMES_PER_PART
 from lpc.sources.recording import Recording
-from lpc.storage.location import Location
 from lpc.training.feed import Feed
 from lpc.training.group import Group
 from lpc.training.loop import Loop

@@ -5,12 +5,28 @@ import time
 import numpy as np
 
 from benchmarks.measure import print_table
+from lpc.commentary.stream import stream_comments
+from lpc.commentary.timeline import Timeline
 from lpc.models.frames.bank import Bank
-from lpc.models.frames.speaking import View, speak
+from lpc.models.frames.base import FrameRetriever
+from lpc.records import Frame
 from lpc.settings import CommentateSettings
+from lpc.vectors import Vectors
 
 LINES, DIMENSIONS, FRAMES = 1_000_000, 768, 600
 PLAIN_FRAMES = 20
+
+
+class GivenQueries(FrameRetriever):
+    """Takes each frame's embedding as its query."""
+
+    def __init__(self, bank: Bank) -> None:
+        super().__init__()
+        self.bank = bank
+
+    def predict(self, jpegs: list[bytes], images: Vectors | None = None) -> Vectors:
+        assert images is not None
+        return images
 
 
 def main() -> None:
@@ -21,9 +37,9 @@ def main() -> None:
     queries = vectors[random.integers(LINES, size=FRAMES // 5)].repeat(5, 0)
 
     started = time.perf_counter()
-    said = speak(
-        View(list(map(float, range(FRAMES))), FRAMES, queries, bank, 1), CommentateSettings()
-    )
+    frames = [Frame(float(time), b"", query) for time, query in enumerate(queries)]
+    model = GivenQueries(bank)
+    said = list(stream_comments(model, Timeline(frames, duration=FRAMES), CommentateSettings()))
     ours = (time.perf_counter() - started) / FRAMES
     started = time.perf_counter()
     for query in queries[:PLAIN_FRAMES]:

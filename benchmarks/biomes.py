@@ -9,12 +9,12 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import lpc
 from benchmarks.measure import print_table
-from lpc.pipelines import runtime
+from lpc.execution import runtime
 
 
 def main(out: str) -> None:
     dataset, rows = Path(out, "dataset"), []
-    with runtime.cluster():
+    with runtime.connected():
         # Each biome's folder is one source, so a frame's source is its label.
         biomes = len(
             lpc.ingest(Path(os.environ["LPC_REAL_DATA"], "frames/biomes"), dataset).sources

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.measure import lpc, measure, print_table
 from benchmarks.planted import planted_dataset
-from lpc.analysis.kmedoids import distance_matrix, fit_medoids
+from lpc.clustering.kmedoids import distance_matrix, fit_medoids
 
 POINTS, DIMENSIONS, K = 4840, 2560, 10
 PAM = f"""

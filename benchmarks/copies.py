@@ -25,13 +25,13 @@ from PIL import Image, ImageOps
 
 from benchmarks.footage import cache, ffmpeg
 from benchmarks.measure import print_table
-from lpc.analysis.copies import find_copies
-from lpc.analysis.marks import THUMBNAIL
-from lpc.analysis.sayable import spelling
 from lpc.errors import SourceError
+from lpc.ingestion.duplicates.copies import find_copies
+from lpc.ingestion.duplicates.marks import THUMBNAIL
+from lpc.language.sayable import spelling
 from lpc.records import Frame, Source, digest
 from lpc.sources.discovery import discover
-from lpc.sources.identity import identify
+from lpc.sources.discovery.identity import identify
 from lpc.sources.images import to_jpeg
 from tests.material import (
     Material,
@@ -221,7 +221,7 @@ def turned(material: Material, way: int) -> Material:
         image = Image.open(io.BytesIO(jpeg)).transpose(Image.Transpose(way % 7))
         return to_jpeg(ImageOps.invert(image) if way >= 7 else image)
 
-    return Material([Frame(at, picture(image)) for at, image in material.frames])
+    return Material([Frame(at, picture(image)) for at, image, _ in material.frames])
 
 
 def pictures() -> Iterator[Row]:
@@ -308,7 +308,7 @@ def scale() -> Iterator[Row]:
     greeting, titles = said(30), noise(30)
     yield from growth("Generated speech of 3 min", lambda: greeting + said(150))
     # Given as thumbnails, to spare the decoding of millions of pictures.
-    with patch("lpc.analysis.marks._thumbnail", bytes):
+    with patch("lpc.ingestion.duplicates.marks._thumbnail", bytes):
         yield from growth("Generated pictures of 3 min", lambda: titles + noise(150))
 
 

@@ -15,7 +15,7 @@ import psutil
 
 import lpc
 from benchmarks.measure import Measurement, measure, watching
-from lpc.pipelines.runtime import PRIVATE
+from lpc.execution.runtime import PRIVATE
 from tests.nodes import RAY, REPOSITORY
 from tests.support import end_tree, free_port, until
 

@@ -18,12 +18,12 @@ import torch
 from torch import nn
 
 from benchmarks.measure import print_table
+from lpc.files.location import Location
 from lpc.hardware import best_device
 from lpc.models.events.hierarchical import EventHierarchical
 from lpc.models.events.settings import EventSettings
 from lpc.models.events.vocabulary import PAD, START
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.training.feed import Feed
 from lpc.training.group import Group
 from lpc.training.loop import Loop

@@ -13,7 +13,7 @@ from multiprocessing import Pool
 from pathlib import Path
 
 from benchmarks.measure import measure
-from lpc.pipelines.wiring import KEEPS_MEMORY
+from lpc.execution.placement import KEEPS_MEMORY
 from lpc.records import Source
 from lpc.settings import IngestSettings
 from lpc.sources.discovery import discover

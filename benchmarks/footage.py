@@ -5,9 +5,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from lpc.files.location import Location
 from lpc.sources.discovery import discover
 from lpc.sources.subtitles import read_lines
-from lpc.storage.location import Location
 from tests.footage import write_srt
 
 CODECS = {

@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import print_table
-from lpc.analysis.retrieval import METRICS
+from lpc.evaluation.models import evaluate_model
+from lpc.evaluation.retrieval_metrics import METRICS
 from lpc.hardware import best_device
 from lpc.models import model_class
-from lpc.models.base import load_model
+from lpc.models.loading import load_model
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
 from lpc.training.job import Job
@@ -47,15 +48,15 @@ def main(path: str, *models: str) -> None:
                 )
                 seconds[name] += (time.process_time() - started) / FOLDS
                 print(name, run.read().training.note, file=sys.stderr)
-                evaluation = load_model(run).evaluate(dataset, test, lambda *_: None)
+                evaluation = evaluate_model(load_model(run), dataset, test)
                 for system, row in evaluation.rows.items():
-                    own = [row[metric].value for metric in METRICS]
-                    scores[name, system].append((own, evaluation.counts["frames"]))
+                    fold_scores = [row[metric].value for metric in METRICS]
+                    scores[name, system].append((fold_scores, evaluation.counts["frames"]))
     rows: list[list[object]] = []
     for (name, system), folds in scores.items():
         values, frames = zip(*folds, strict=True)
         cells = (f"{value:.3f}" for value in np.average(values, 0, frames))
-        ranks = ", ".join(f"{own[1]:.3f}" for own in values)
+        ranks = ", ".join(f"{fold[1]:.3f}" for fold in values)
         rows.append([name, system, *cells, ranks, sum(frames), f"{seconds[name]:.0f}"])
     header = ["Run", "System", *METRICS, "Rank by fold", "Frames", "Core-seconds to train"]
     print_table(header, rows)

@@ -7,7 +7,8 @@ import sys
 import time
 
 from benchmarks.measure import print_table
-from lpc.models.base import load_model
+from lpc.models.defaults import scorable_sources
+from lpc.models.loading import load_model
 from lpc.settings import CommentateSettings
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
@@ -18,14 +19,14 @@ LOGS = 2
 
 def main(run: str, path: str) -> None:
     model, dataset = load_model(Run.at(run)), Dataset.open(path)
-    test = [row for row in model.usable(dataset) if row.split == "test"][:LOGS]
+    test = [row for row in scorable_sources(type(model), dataset) if row.split == "test"][:LOGS]
     matches = [read_match(dataset, row) for row in test]
     settings = CommentateSettings(candidates=1)  # the other drafts are sampled
-    model.write(matches[0][0], matches[0][1][:2], settings)  # warms up
+    model.draft(matches[0][0], matches[0][1][:2], settings)  # warms up
     seconds, texts = {}, {}
     for name, at_once in (("lpc", model.windows_at_once), ("One window at a time", 1)):
         model.windows_at_once, started = at_once, time.perf_counter()
-        texts[name] = [own for match in matches for own in model.write(*match, settings)]
+        texts[name] = [drafts for match in matches for drafts in model.draft(*match, settings)]
         seconds[name] = time.perf_counter() - started
     rows: list[list[object]] = [
         [

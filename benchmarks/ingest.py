@@ -10,7 +10,7 @@ from benchmarks import peers
 from benchmarks.floors import floor
 from benchmarks.footage import archive
 from benchmarks.measure import ON_RAY, lpc, measure, peers_python, print_table
-from lpc.pipelines.ingest_threads import is_small
+from lpc.execution.choice import is_small
 from lpc.sources.discovery import discover
 
 # Height, frames a second, minutes each, videos. The last is large enough to start a cluster.
@@ -38,8 +38,13 @@ def main(*chosen: str) -> None:
                 results[name] = measure(*command, folder, out)
         ours, bare = results["`lpc ingest`"].seconds, floor("embedding", folder)
         rows: list[list[object]] = [
-            [name, f"{own.seconds:.0f}", f"{own.seconds / ours:.2f}x", f"{own.peak_mb:,.0f}"]
-            for name, own in results.items()
+            [
+                name,
+                f"{result.seconds:.0f}",
+                f"{result.seconds / ours:.2f}x",
+                f"{result.peak_mb:,.0f}",
+            ]
+            for name, result in results.items()
         ]
         rows.append(["lpc's decoder and encoder, bare", f"{bare:.0f}", f"{bare / ours:.2f}x", ""])
         title = f"{minutes * videos} min of {height}p{fps} H.264"

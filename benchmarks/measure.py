@@ -18,8 +18,8 @@ LONGEST_GAP_SECONDS = 4
 ON_RAY = (
     sys.executable,
     "-c",
-    "import lpc.cli, lpc.pipelines.runtime as r\n"
-    "with r.cluster(): raise SystemExit(lpc.cli.main())",
+    "import lpc.cli, lpc.execution.runtime as r\n"
+    "with r.connected(): raise SystemExit(lpc.cli.main())",
 )
 
 

@@ -28,10 +28,10 @@ def on_each_core(work: Callable[..., int], folder: str, *more: str) -> int:
 
 
 def with_lpc(path: Path, sampling: str = "cheapest") -> int:
+    from lpc.files.location import Location
     from lpc.settings import SamplingSettings
     from lpc.sources.video import sample_frames
     from lpc.sources.video.container import open_video
-    from lpc.storage.location import Location
 
     file = Location.of(path)
     with open_video(file) as video:
@@ -87,7 +87,7 @@ def resnet() -> Callable[[Any], Any]:
 
     def embed(pixels: Any) -> Any:
         images = ((np.array(pixels) - mean) / std).transpose(0, 3, 1, 2)
-        return [session.run(None, {"images": own[None]})[1].ravel() for own in images]
+        return [session.run(None, {"images": image[None]})[1].ravel() for image in images]
 
     return embed
 
@@ -96,7 +96,9 @@ def write_embedded(batches: Iterator[Any], file: Path) -> int:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    rows = [row for own in batches for row in zip(map(bytes, own), resnet()(own), strict=True)]
+    rows = [
+        row for batch in batches for row in zip(map(bytes, batch), resnet()(batch), strict=True)
+    ]
     columns = list(map(list, zip(*rows, strict=True)))
     pq.write_table(pa.table(columns, ["frame", "embedding"]), file)
     return len(rows)
@@ -108,7 +110,7 @@ def ingest_with_decord(path: Path, out: str) -> int:
 
 def ingest_with_daft(path: Path, out: str) -> int:
     parts = daft_frames(path, SIDE, SIDE).select("data").iter_partitions()
-    return write_embedded((own.to_pydict()["data"] for own in parts), Path(out, path.stem))
+    return write_embedded((part.to_pydict()["data"] for part in parts), Path(out, path.stem))
 
 
 CONTENDERS: dict[str, Callable[..., int]] = {

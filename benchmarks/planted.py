@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from lpc.analysis.retrieval import unit
+from lpc.files.location import Location
 from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.storage.tables import rows_of, with_embeddings, write_parquet
+from lpc.vectors import unit
 
 LINES, ROW_GROUP = 120, 250
 NO_ENCODER = {"name": "generated", "revision": "0"}

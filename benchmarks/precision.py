@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import print_table
-from lpc.analysis.retrieval import unit
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.settings import IngestSettings
 from lpc.sources.discovery import discover
 from lpc.sources.recording import Recording
+from lpc.vectors import unit
 
 
 def main(encoder: str = IngestSettings().image_encoder, step: str = "1") -> None:

@@ -4,7 +4,8 @@ import os
 import sys
 from typing import Any
 
-from lpc.pipelines import runtime, wiring
+from lpc.execution import runtime
+from lpc.execution.runtime import quieten
 
 
 class EagerResNet:
@@ -26,10 +27,10 @@ class EagerResNet:
 
 
 def main(folder: str, out: str) -> None:
-    with runtime.cluster():
+    with runtime.connected():
         import ray.data
 
-        wiring.quieten("ray.data")
+        quieten("ray.data")
         frames = ray.data.read_videos(folder, fps=1, resize=(224, 224))
         actor = ray.data.ActorPoolStrategy(size=1)
         frames.map_batches(EagerResNet, batch_size=16, compute=actor, num_cpus=1).write_parquet(out)

@@ -6,9 +6,9 @@ from pathlib import Path
 import lpc
 from benchmarks.footage import archive
 from benchmarks.measure import print_table
+from lpc.files.location import Location
 from lpc.outputs.commentary import write_commentary
 from lpc.records import Comment
-from lpc.storage.location import Location
 from tests.browser import chromium
 
 MINUTES, TRACKS, LINE_SECONDS = 180, 3, 3
@@ -45,7 +45,7 @@ def main() -> None:
         opened = browser.execute_script(
             "return performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd"
         )
-    row = [TRACKS * len(comments), *(f"{own:.0f}" for own in (opened, seeks[10], seeks[-1]))]
+    row = [TRACKS * len(comments), *(f"{ms:.0f}" for ms in (opened, seeks[10], seeks[-1]))]
     print_table(["Lines", "Milliseconds to open", "Median seek", "Slowest seek"], [row])
 
 

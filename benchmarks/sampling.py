@@ -26,7 +26,7 @@ def main() -> None:
                 frames, seconds = measure(python, "-P", peers.__file__, work, folder).output.split()
                 assert abs(int(frames) - 120 * minutes) <= 2, (name, frames)
                 times[name] = float(seconds)
-        lead = min(own for name, own in times.items() if "lpc" not in name) / times["lpc"]
+        lead = min(seconds for name, seconds in times.items() if "lpc" not in name) / times["lpc"]
         cells = (f"{times[name]:.1f}" if name in times else "" for name in contenders)
         rows.append([f"{codec} {height}p{fps}, {2 * minutes} min", *cells, f"{lead:.2f}x"])
     print_table(["Seconds", *contenders, "Lead over the fastest peer"], rows)

@@ -15,9 +15,9 @@ import pyarrow as pa
 
 import lpc
 from benchmarks.measure import print_table
+from lpc.files.location import Location
 from lpc.records import digest
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.storage.shards import write_shard
 
 # A hit this near to the passage's middle line shows the passage.
@@ -34,8 +34,9 @@ def rank_of(row: dict[str, str], dataset: str) -> int:
     moments = lpc.search(dataset, row["query"]).moments
     right = (
         rank
-        for rank, own in enumerate(moments, 1)
-        if own.path.endswith(row["file"]) and abs(own.time - float(row["time"])) <= WITHIN_SECONDS
+        for rank, moment in enumerate(moments, 1)
+        if moment.path.endswith(row["file"])
+        and abs(moment.time - float(row["time"])) <= WITHIN_SECONDS
     )
     return next(right, len(moments) + 1)
 
@@ -72,7 +73,7 @@ def main(dataset: str) -> None:
             lpc.search(folder, row["query"])
             seconds.append(time.perf_counter() - started)
     load, *later = seconds
-    timings = [f"{1000 * own(later):.0f}" for own in (statistics.median, max)]
+    timings = [f"{1000 * summary(later):.0f}" for summary in (statistics.median, max)]
     print_table(
         ["Lines", "Seconds to load", "Median ms", "Slowest ms"], [[lines, f"{load:.1f}", *timings]]
     )

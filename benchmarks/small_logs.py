@@ -8,8 +8,8 @@ from urllib.request import urlopen
 
 from benchmarks.measure import lpc, print_table
 from benchmarks.soak import METRICS_PORT, store
+from lpc.files.location import Location
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 
 LOGS, EVENTS = 20_000, 12
 

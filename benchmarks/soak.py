@@ -16,8 +16,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from benchmarks.footage import cache, ffmpeg, master
 from benchmarks.measure import ON_RAY, lpc, measure, print_table
+from lpc.files.location import Location
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 
 SOURCES = 2000  # of each kind
 BAD_EVERY = 50

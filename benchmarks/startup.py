@@ -33,7 +33,7 @@ def main() -> None:
         out = Path(scratch)
         lpc("run", videos, out)
         run = out / "runs/frame-matcher"
-        load = "import sys, lpc.models.base as m; m.load_model(m.Run.at(sys.argv[1])).encoder"
+        load = "import sys, lpc.models.loading as m; m.load_model(m.Run.at(sys.argv[1])).encoder"
         speak = "commentate", videos / "video-0.mp4", out / "said", "--run", run
         rows = [
             row("`lpc --help`", *command, "--help"),

@@ -6,22 +6,23 @@ from typing import TYPE_CHECKING, Any
 from lpc.errors import LpcError, UsageError
 
 if TYPE_CHECKING:
-    from lpc.pipelines.cluster import cluster
-    from lpc.pipelines.commentate import commentate
-    from lpc.pipelines.demo import demo
-    from lpc.pipelines.evaluate import evaluate
-    from lpc.pipelines.ingest import ingest
-    from lpc.pipelines.load_dataset import load_dataset
-    from lpc.pipelines.register import register
-    from lpc.pipelines.remove import remove
-    from lpc.pipelines.reproduce import reproduce
-    from lpc.pipelines.review import review
-    from lpc.pipelines.run import run
-    from lpc.pipelines.search import search
-    from lpc.pipelines.separate import separate
-    from lpc.pipelines.status import status
-    from lpc.pipelines.train import train
-    from lpc.pipelines.tune import tune
+    from lpc.commands.cluster import cluster
+    from lpc.commands.commentate import commentate
+    from lpc.commands.demo import demo
+    from lpc.commands.evaluate import evaluate
+    from lpc.commands.ingest import ingest
+    from lpc.commands.load import load
+    from lpc.commands.load_dataset import load_dataset
+    from lpc.commands.register import register
+    from lpc.commands.remove import remove
+    from lpc.commands.reproduce import reproduce
+    from lpc.commands.review import review
+    from lpc.commands.run import run
+    from lpc.commands.search import search
+    from lpc.commands.separate import separate
+    from lpc.commands.status import status
+    from lpc.commands.train import train
+    from lpc.commands.tune import tune
 
 __all__ = [
     "LpcError",
@@ -31,6 +32,7 @@ __all__ = [
     "demo",
     "evaluate",
     "ingest",
+    "load",
     "load_dataset",
     "register",
     "remove",
@@ -48,5 +50,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Imported on first use: torch and Ray take seconds, and most calls need only one or neither.
     if name in __all__:
-        return resolve_name(f"lpc.pipelines.{name}:{name}")
+        return resolve_name(f"lpc.commands.{name}:{name}")
     raise AttributeError(f"module 'lpc' has no attribute {name!r}")

@@ -24,7 +24,7 @@ from lpc.settings import (
 
 app = App(
     name="lpc",
-    help="Learn to commentate games. Add --verbose to any command to see Ray's own logs.",
+    help="Learn to commentate games. Add --verbose to any command to see Ray's logs.",
     result_action="return_value",
 )
 
@@ -36,7 +36,7 @@ Model = Annotated[
 ]
 More = Annotated[str, Parameter(help="Any other setting in docs/commands.md or docs/models.md.")]
 DryRun = Annotated[bool, Parameter(negative="", help="Only say what would be done.")]
-Json = Annotated[bool, Parameter(negative="", help="Print JSON.")]
+JsonFlag = Annotated[bool, Parameter(negative="", help="Print JSON.")]
 Several = Parameter(negative="", consume_multiple=True)
 Unknown = Annotated[str, Parameter(show=False)]
 
@@ -120,7 +120,7 @@ def evaluate(
     ratings: Annotated[
         list[str] | None, Several, Parameter(help="Exports of review pages, or a folder of them.")
     ] = None,
-    json: Json = False,
+    json: JsonFlag = False,
 ) -> Any:
     """Score a run beside its baselines, and write an HTML report."""
     result = lpc.evaluate(run, dataset, split=split, out=out, ratings=ratings or ())
@@ -176,7 +176,7 @@ def search(
     top: Annotated[int, Parameter(help="How many moments.")] = 10,
     page: Annotated[str | None, Parameter(help="An HTML file to write, with thumbnails.")] = None,
     clips: Annotated[str | None, Parameter(help="A folder to cut the moments into.")] = None,
-    json: Json = False,
+    json: JsonFlag = False,
 ) -> Any:
     """Find moments by what was said, what happened, or what is on screen."""
     result = lpc.search(dataset, query, image=image, only=only, top=top, page=page, clips=clips)
@@ -233,7 +233,7 @@ def reproduce(
 
 @app.command(sort_key=12)
 def remove(dataset: str, source: str, /, *, dry_run: DryRun = False) -> Any:
-    """Take a source, or all in a folder, out of a dataset. The source's own files stay."""
+    """Take a source, or all in a folder, out of a dataset. The source's files stay."""
     return lpc.remove(dataset, source, dry_run=dry_run)
 
 

@@ -21,9 +21,7 @@ def register(kind: Kind, name: str, plugin: type) -> None:
 
 
 def names(kind: Kind) -> list[str]:
-    return sorted(
-        {*_installed(kind), *(name for own_kind, name in _registered if own_kind == kind)}
-    )
+    return sorted({*_installed(kind), *(name for of_kind, name in _registered if of_kind == kind)})
 
 
 def load(kind: Kind, name: str) -> Any:

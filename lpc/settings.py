@@ -1,4 +1,4 @@
-"""Settings: defaults, then a preset, then a TOML file, then flags. A model's own sit beside it."""
+"""Settings: defaults, then a preset, then a TOML file, then flags. Each model defines more."""
 
 import tomllib
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from pydantic import (
 
 from lpc.errors import UsageError, unknown
 from lpc.extras import lack_of
-from lpc.storage.location import Location, PathLike
+from lpc.files.location import Location, PathLike
 
 STAGES = ("ingest", "cluster", "train", "tune", "commentate")
 

@@ -8,8 +8,8 @@ from itertools import count
 
 import pytest
 
+from lpc.files.location import Location
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from tests.footage import steady, write_srt, write_video
 
 

@@ -1,6 +1,5 @@
 import logging
 import os
-import pickle
 import shutil
 import sys
 from importlib import resources
@@ -9,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from lpc.pipelines import runtime
+from lpc.execution import runtime
 from tests.footage import write_srt
 from tests.support import free_port, touch
 
@@ -49,12 +48,24 @@ settings.register_profile("quick", derandomize=True, max_examples=100, deadline=
 settings.load_profile("quick")
 
 
+# Fixtures that start Ray, an S3 server or a browser, load a pretrained model, or read real data.
+COSTLY = {"ray_cluster", "nodes", "ingest", "tiny_image_encoder", "written", "real_data"}
+COSTLY |= {"bucket", "browser"}
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two lanes run side by side. Tests that share the costly datasets are all in one of them."""
+    """Three lanes run side by side, so that each costly fixture is made in only one of them."""
     for item in items:
-        uses = {"dataset", "event_dataset", "matched_dataset"} & set(item.fixturenames)
-        item.add_marker(pytest.mark.xdist_group("datasets" if uses else "others"))
+        if COSTLY.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+        if item.path.name == "test_nodes.py":
+            lane = "nodes"
+        elif {"dataset", "event_dataset", "matched_dataset"}.intersection(item.fixturenames):
+            lane = "datasets"
+        else:
+            lane = "others"
+        item.add_marker(pytest.mark.xdist_group(lane))
 
 
 @pytest.fixture(scope="session")
@@ -70,8 +81,8 @@ def sample():
 
 
 @pytest.fixture(scope="session")
-def cluster():
-    with runtime.cluster() as started:
+def ray_cluster():
+    with runtime.connected() as started:
         yield started
 
 
@@ -90,7 +101,7 @@ def tiny_image_encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def dataset(cluster, sample, tiny_image_encoder, tmp_path_factory):
+def dataset(ray_cluster, sample, tiny_image_encoder, tmp_path_factory):
     """The demo sample, ingested."""
     import lpc
 
@@ -100,7 +111,7 @@ def dataset(cluster, sample, tiny_image_encoder, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def event_dataset(cluster, sample, tmp_path_factory):
+def event_dataset(ray_cluster, sample, tmp_path_factory):
     """The demo's simulated matches, ingested."""
     import lpc
 
@@ -110,7 +121,7 @@ def event_dataset(cluster, sample, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def matched_dataset(cluster, real_data, tmp_path_factory):
+def matched_dataset(ray_cluster, real_data, tmp_path_factory):
     """A few real frames with no words, and lines of two games with no frames, under SigLIP."""
     import lpc
     from lpc.models.frames.matcher import ENCODER
@@ -121,7 +132,9 @@ def matched_dataset(cluster, real_data, tmp_path_factory):
         for file in sorted(biome.iterdir())[:60:30]:
             shutil.copy(file, archive / biome.name)
     for game, lines in BANK.items():
-        write_srt(archive / f"{game}.srt", [(5 * n, 5 * n + 3, own) for n, own in enumerate(lines)])
+        write_srt(
+            archive / f"{game}.srt", [(5 * n, 5 * n + 3, line) for n, line in enumerate(lines)]
+        )
     touch(archive, "manifest.csv", text="subtitles,game\nracing.srt,racing")
     lpc.ingest(archive, folder, image_encoder=ENCODER, game="blocks")
     return folder
@@ -168,17 +181,17 @@ def command(monkeypatch, capsys):
 def ingest(monkeypatch, tiny_image_encoder):
     """`lpc.ingest` on threads. `ingest.read` is what its last call read from the user's files."""
     import lpc
-    from lpc.pipelines import ingest_threads
+    from lpc.ingestion.stages import read
 
-    def spy(row, *arguments):
-        call.read += [own.path for own in pickle.loads(row["item"]) if not own.stored_frames]
-        return read(row, *arguments)
+    def spy(source, *arguments):
+        call.read += [] if source.stored_frames else [source.path]
+        return read_source(source, *arguments)
 
     def call(source, dataset, **settings):
         call.read = []
         return lpc.ingest(source, dataset, **{"image_encoder": tiny_image_encoder, **settings})
 
-    read, call.read = ingest_threads.read, []
-    monkeypatch.setattr(ingest_threads, "read", spy)
-    monkeypatch.setattr(runtime, "has_cluster", lambda: False)
+    read_source, call.read = read.read_source, []
+    monkeypatch.setattr(read, "read_source", spy)
+    monkeypatch.setattr(runtime, "is_available", lambda: False)
     return call

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from PIL import Image
 
-from lpc.analysis.marks import COLUMNS, Marker
+from lpc.ingestion.duplicates.marks import COLUMNS, Marker
 from lpc.records import Event, Frame, Line
 from lpc.settings import SamplingSettings
 from lpc.sources.images import to_jpeg
@@ -30,7 +30,8 @@ class Material:
 
     def tables(self):
         events = [(e.clock, e.clock, e.type, e.actor) for e in self.events]
-        for table, rows in (("lines", self.lines), ("frames", self.frames), ("events", events)):
+        frames = [(frame.time, frame.image) for frame in self.frames]
+        for table, rows in (("lines", self.lines), ("frames", frames), ("events", events)):
             if rows:
                 yield table, pa.table(list(zip(*rows, strict=True)), COLUMNS[table])
 
@@ -41,7 +42,7 @@ class Material:
         return marker.marks()
 
     def shifted(self, by):
-        frames = [Frame(time + by, image) for time, image in self.frames]
+        frames = [Frame(time + by, image) for time, image, _ in self.frames]
         return Material(frames, [Line(a + by, b + by, text) for a, b, text in self.lines])
 
     def cut(self, start, end):
@@ -113,7 +114,7 @@ def scenery(seconds, seed):
 
 def nearly_still(footage, seconds):
     """One picture, with the footage playing in a small corner of it."""
-    images = [Image.open(io.BytesIO(image)).resize((12, 12)) for _, image in footage.frames]
+    images = [Image.open(io.BytesIO(image)).resize((12, 12)) for _, image, _ in footage.frames]
     frames, board = [], Image.linear_gradient("L").convert("RGB")
     for second in range(seconds):
         board.paste(images[second % len(images)])

@@ -36,7 +36,7 @@ class Nodes:
 
     def workers(self):
         raylets = self.processes("raylet/raylet ")
-        return [own for own in raylets if f"--node_id={HEAD_ID}" not in own.cmdline()]
+        return [raylet for raylet in raylets if f"--node_id={HEAD_ID}" not in raylet.cmdline()]
 
     def job(self, *arguments):
         return subprocess.run(
@@ -51,7 +51,7 @@ class Nodes:
         # A dead job's lease lapses in 5 s here, not 50.
         code = (
             "import lpc.cli, lpc.storage.lock as lock; lock.RENEW_SECONDS = 1; "
-            "import lpc.pipelines.ingest_reading as job; job.SEGMENT_BYTES = 50_000, 50_000; "
+            "import lpc.ingestion.driver as job; job.SEGMENT_BYTES = 50_000, 50_000; "
             "raise SystemExit(lpc.cli.main())"
         )
         environment = {**self.environment, "RAY_ADDRESS": self.address}

@@ -5,7 +5,7 @@ from contextlib import suppress
 import duckdb
 import psutil
 
-from lpc.storage.location import Location
+from lpc.files.location import Location
 
 SPACES = {"image_space": "a", "text_space": "b"}
 

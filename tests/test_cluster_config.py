@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from lpc.errors import UsageError
-from lpc.pipelines.capacity import capacity
+from lpc.execution.capacity import capacity_of
 from tests.nodes import REPOSITORY
 
 HEAD = [{"Alive": True, "Resources": {"memory": 1}, "NodeManagerAddress": "10.0.0.1"}]
@@ -29,9 +29,9 @@ def test_ray_accepts_it_and_none_of_its_unsafe_defaults_remain(config):
     assert "0.0.0.0" not in text and "ray-wheels" not in text and "--constraint" in text
     assert config["auth_mode"] == "token"
     assert all((REPOSITORY / path).exists() for path in config["file_mounts"].values())
-    for own in config["available_node_types"].values():
-        assert own["min_workers"] == 0
-        assert {"SecurityGroupIds", "IamInstanceProfile"} <= own["node_config"].keys()
+    for node_type in config["available_node_types"].values():
+        assert node_type["min_workers"] == 0
+        assert {"SecurityGroupIds", "IamInstanceProfile"} <= node_type["node_config"].keys()
 
 
 def test_every_dependency_is_pinned():
@@ -58,8 +58,8 @@ def test_the_stack_opens_no_port_to_the_world_and_the_archive_is_read_only(confi
     assert open_to == [given["Operator"]]
 
     iam = boto3.client("iam")
-    for own in config["available_node_types"].values():
-        name = own["node_config"]["IamInstanceProfile"]["Name"]
+    for node_type in config["available_node_types"].values():
+        name = node_type["node_config"]["IamInstanceProfile"]["Name"]
         (role,) = iam.get_instance_profile(InstanceProfileName=name)["InstanceProfile"]["Roles"]
         policy = iam.get_role_policy(RoleName=role["RoleName"], PolicyName="data")["PolicyDocument"]
         writable = [s["Resource"] for s in policy["Statement"] if "s3:PutObject" in s["Action"]]
@@ -69,7 +69,7 @@ def test_the_stack_opens_no_port_to_the_world_and_the_archive_is_read_only(confi
 def test_work_is_planned_for_the_nodes_that_may_come(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     with pytest.raises(UsageError, match="LPC_CLUSTER_CONFIG"):
-        capacity(HEAD, may_grow=True)
+        capacity_of(HEAD, may_grow=True)
     monkeypatch.setenv("LPC_CLUSTER_CONFIG", str(REPOSITORY / "cluster.yaml"))
-    planned = capacity(HEAD, may_grow=True)
+    planned = capacity_of(HEAD, may_grow=True)
     assert (planned.cpus, planned.gpus, planned.cpus_per_node) == (176, 2, 16)

@@ -11,10 +11,10 @@ import pytest
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.errors import SetupError
+from lpc.ingestion.stages.read import read_source
 from lpc.settings import IngestSettings
 from lpc.sources import isolation
 from lpc.sources.discovery import discover
-from lpc.sources.reader import read_source
 from tests.support import free_port, touch
 
 
@@ -41,6 +41,7 @@ def test_no_source_is_blamed_for_a_worker_without_decord(sample, tmp_path, monke
     isolation._idle.pop().end()
 
 
+@pytest.mark.slow
 def test_a_hub_that_cannot_be_reached(tmp_path):
     nowhere = {"HF_HOME": str(tmp_path / "hub"), "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
     demo = [sys.executable, "-m", "lpc", "demo", tmp_path / "out"]

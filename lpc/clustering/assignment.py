@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from lpc.analysis.kmedoids import squared_distances
+from lpc.clustering.kmedoids import squared_distances
 from lpc.clustering.router import Router
 from lpc.clustering.sample import NO_LINE, frames_of, line_vectors
+from lpc.files.location import Location
 from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.storage.tables import read_parquet, write_parquet
 
 FOLDER = "assignments"
@@ -27,7 +27,7 @@ class Sizes(NamedTuple):
 def assign(
     dataset: Dataset, source: SourceRow, router: Router, fitted: bool, out: Location
 ) -> Sizes:
-    """Only a source of the split that was `fitted` may use its lines."""
+    """Uses the source's lines as well as its frames only if it is in the `fitted` split."""
     of_lines = None
     if fitted and source.pairs and router.sentences.size:
         of_lines = squared_distances(line_vectors(dataset, source), router.sentences)
@@ -41,8 +41,10 @@ def assign(
     ids = pa.repeat(source.source_id, len(times))
     rows = pa.table({"source_id": ids, "time": times, "cluster": clusters, "paired": paired})
     write_parquet(_file(out, source), rows.schema, [rows])
-    sizes = (np.bincount(own, minlength=len(router.images)) for own in (clusters, clusters[paired]))
-    return Sizes(source.source_id, *(own.tolist() for own in sizes))
+    sizes = (
+        np.bincount(chosen, minlength=len(router.images)) for chosen in (clusters, clusters[paired])
+    )
+    return Sizes(source.source_id, *(counts.tolist() for counts in sizes))
 
 
 def pairs_in(folder: Location, cluster: int, source: SourceRow) -> list[int]:

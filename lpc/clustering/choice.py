@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lpc.analysis.kmedoids import WEAK_ABOVE, Fit, distortion_ratios, squared_distances
+from lpc.clustering.kmedoids import WEAK_ABOVE, Fit, distortion_ratios, squared_distances
 from lpc.clustering.router import Router
 from lpc.clustering.sample import Sample
 from lpc.settings import ClusterSettings
@@ -15,7 +15,7 @@ MEMBERS_SHOWN = 4
 
 
 def candidates(sample: Sample, settings: ClusterSettings) -> list[int]:
-    """The ratio needs consecutive Ks. Near one cluster a point, it means nothing."""
+    """The Ks to fit: 1, 2, 3 and so on, stopping well short of the number of points."""
     most = min(settings.k or settings.max_k, len(sample.points) // (1 if settings.k else 2))
     return list(range(1, most + 1))
 

@@ -6,9 +6,9 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from lpc.analysis.kmedoids import squared_distances
-from lpc.storage.location import Location
-from lpc.storage.tables import Vectors
+from lpc.clustering.kmedoids import squared_distances
+from lpc.files.location import Location
+from lpc.vectors import Vectors
 
 MEDOIDS = "medoids.safetensors"
 

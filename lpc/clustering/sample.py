@@ -11,7 +11,8 @@ from lpc.errors import LpcError
 from lpc.records import SourceRow
 from lpc.settings import ClusterSettings
 from lpc.storage.dataset import Dataset
-from lpc.storage.tables import Vectors, embeddings
+from lpc.storage.tables import embeddings
+from lpc.vectors import Vectors
 
 NO_LINE = -1
 
@@ -42,7 +43,7 @@ class Sample:
 
 
 def draw_sample(dataset: Dataset, sources: list[SourceRow], settings: ClusterSettings) -> Sample:
-    """Of the frames that have a line. If none has, of all frames, by their images alone."""
+    """Samples the frames that have a line. If none has, samples all frames, by image alone."""
     paired = any(source.pairs for source in sources)
     counts = [source.pairs if paired else source.frames for source in sources]
     total = sum(counts)

@@ -5,7 +5,7 @@ import torch
 
 from lpc.encoders.hub import Pin, load
 from lpc.hardware import autocast, best_device
-from lpc.storage.tables import Vectors
+from lpc.vectors import Vectors
 
 
 class CaptionEncoder:

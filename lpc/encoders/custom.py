@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lpc import plugins
 from lpc.errors import SetupError
-from lpc.storage.tables import Vectors
+from lpc.vectors import Vectors
 
 PREFIX = "plugin "  # of a revision
 

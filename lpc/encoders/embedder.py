@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from lpc.analysis.sayable import is_sayable
 from lpc.encoders.custom import Embed, custom_encoder, is_custom
 from lpc.encoders.hub import Pin, reads_text
 from lpc.errors import loading
+from lpc.language.sayable import is_sayable
 from lpc.records import SourceKind
 from lpc.storage.tables import CONTENT, EMBEDDED, with_embeddings, with_visual_embeddings
 
@@ -61,7 +61,7 @@ class Embedder:
         if "embedding" not in rows.column_names:
             rows = with_embeddings(rows, self.text_encoder(texts))
         if "visual_embedding" not in rows.column_names:
-            # With no frames of its own, a line is of use to a frame model only if it can be said.
+            # A line with no frames is of use to a frame model only if it can be said again.
             is_visual = kind != "events" and self.reads_text
             wanted = [is_visual and (kind != "subtitles" or is_sayable(text)) for text in texts]
             chosen = list(compress(texts, wanted))

@@ -14,8 +14,8 @@ from typing import Any
 
 from lpc.encoders import custom
 from lpc.errors import LpcError, SetupError, UsageError
+from lpc.files.location import S3, Location
 from lpc.records import digest
-from lpc.storage.location import S3, Location
 
 Pin = dict[str, str]  # name and revision
 

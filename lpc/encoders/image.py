@@ -16,7 +16,7 @@ from lpc.encoders.hub import Pin, load, model_json
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
 from lpc.errors import LpcError
 from lpc.hardware import best_device, half_precision, has_onednn
-from lpc.storage.tables import Vectors
+from lpc.vectors import Vectors
 
 # Stricter than the promised 0.99, since only a few frames are checked.
 CHECK_COSINE = 0.993
@@ -24,7 +24,7 @@ CHECK_FRAMES = 4
 # Few enough that the activations stay in a core's cache.
 CPU_BATCH = 4
 
-Network = Callable[[Tensor], Tensor]  # (batch, 3, side, side) -> (batch, dimensions)
+Backbone = Callable[[Tensor], Tensor]  # (batch, 3, side, side) -> (batch, dimensions)
 
 
 class Features(nn.Module):
@@ -54,7 +54,7 @@ class ImageEncoder:
             for key in ("image_mean", "image_std")
         )
         self.may_use_int8 = self.device.type == "cpu" and has_onednn()
-        self.network: Network
+        self.network: Backbone
         if precision == "fp32":
             self.precision, self.network = "fp32", _load(encoder).to(self.device)
         elif self.may_use_int8 and (kept := int8_cache.load(encoder)):
@@ -76,7 +76,7 @@ class ImageEncoder:
         images = torch.tensor(pixels).to(self.device).permute(0, 3, 1, 2)
         return (images - self.mean).div_(self.std)
 
-    def _run(self, network: Network, pixels: Pixels) -> Tensor:
+    def _run(self, network: Backbone, pixels: Pixels) -> Tensor:
         def forward(batch: Pixels) -> Tensor:
             return network(self._inputs(batch))
 
@@ -85,7 +85,7 @@ class ImageEncoder:
         batches = np.split(pixels, range(CPU_BATCH, len(pixels), CPU_BATCH))
         return torch.cat(list(self.pool.map(forward, batches)))
 
-    def _fastest(self, exact: Features) -> tuple[str, Network]:
+    def _fastest(self, exact: Features) -> tuple[str, Backbone]:
         check, calibration = np.split(probe_frames(self.side), [CHECK_FRAMES])
         for name, network in self._reduced(exact, calibration):
             agreement = cosine_similarity(self._run(network, check), self._run(exact, check))
@@ -93,7 +93,7 @@ class ImageEncoder:
                 return name, network
         return "fp32", exact
 
-    def _reduced(self, exact: Features, calibration: Pixels) -> Iterator[tuple[str, Network]]:
+    def _reduced(self, exact: Features, calibration: Pixels) -> Iterator[tuple[str, Backbone]]:
         """The faster forms of the network that this hardware has, fastest first."""
         if self.may_use_int8 and resnet_int8.supports(exact.model.config):
             yield "int8", resnet_int8.quantise(exact.model, self._inputs(calibration), self.pool)

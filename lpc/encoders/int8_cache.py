@@ -7,8 +7,8 @@ import safetensors.torch
 
 from lpc.encoders.hub import Pin, cache_folder
 from lpc.encoders.resnet_int8 import Int8ResNet
+from lpc.files.location import Location
 from lpc.records import digest
-from lpc.storage.location import Location
 
 RECIPE = ("resnet_int8.py", "image.py", "probe_frames.jpg")
 

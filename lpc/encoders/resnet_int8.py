@@ -1,7 +1,7 @@
 """A bottleneck ResNet in int8 on x86, close enough to fp32 to share a dataset with it.
 
 Plain int8 loses too much. Three things keep the cosine above 0.99: the stem and the first stage,
-where nearly all the error arises, stay in fp32; each channel has its own scale, folded into the
+where nearly all the error arises, stay in fp32; each channel has a separate scale, folded into the
 weights; and the mean error of rounding the weights is taken out of the bias.
 """
 
@@ -137,8 +137,8 @@ class Int8ResNet:
         convolutions = {"stem": self.stem}
         for number, block in enumerate(self.float_blocks + self.int8_blocks):
             convolutions |= {f"{number}.{role}": c for role, c in block._asdict().items() if c}
-        own = {f"{name}/{k}": t for name, c in convolutions.items() for k, t in c.tensors.items()}
-        return {**own, "scale/in": self.scale_in, "scale/out": self.scale_out}
+        named = {f"{name}/{k}": t for name, c in convolutions.items() for k, t in c.tensors.items()}
+        return {**named, "scale/in": self.scale_in, "scale/out": self.scale_out}
 
     @classmethod
     def from_tensors(cls, tensors: dict[str, Tensor]) -> Int8ResNet:
@@ -148,9 +148,9 @@ class Int8ResNet:
             parts[name][part] = tensor
         blocks: dict[type, list[Block]] = {FloatConv: [], Int8Conv: []}
         for number in range(sum(name.endswith(".reduce") for name in parts)):
-            own = [parts[f"{number}.{role}"] for role in Block._fields]
-            kind = Int8Conv if "step" in own[0] else FloatConv
-            blocks[kind].append(Block(*(kind(**arguments) for arguments in own if arguments)))
+            layers = [parts[f"{number}.{role}"] for role in Block._fields]
+            kind = Int8Conv if "step" in layers[0] else FloatConv
+            blocks[kind].append(Block(*(kind(**arguments) for arguments in layers if arguments)))
         stem, scale = FloatConv(**parts["stem"]), parts["scale"]
         return cls(stem, blocks[FloatConv], scale["in"], blocks[Int8Conv], scale["out"])
 

@@ -15,7 +15,7 @@ from lpc.records import SPEECH_RATE, Line, Sound
 # Whisper hears 30 s at a time, and loses track of time in a long pause.
 LONGEST_SECONDS, LONGEST_PAUSE_SECONDS = 28, 1.5
 TOKENS_A_SECOND = 10
-# Whisper's own test for text that has got stuck in a loop.
+# Whisper's test for text that has got stuck in a loop.
 LOOPING_RATIO = 2.4
 # Languages that Whisper knows by another code than the standard one.
 WHISPER_CODES = {"nb": "no", "fil": "tl", "jv": "jw"}
@@ -64,12 +64,12 @@ class Transcriber:
             speech_pad_ms=200,
         )
         spans: list[Span] = []
-        for own in voiced:
-            is_near = spans and own["start"] - spans[-1][1] <= LONGEST_PAUSE_SECONDS * SPEECH_RATE
-            if is_near and own["end"] - spans[-1][0] <= LONGEST_SECONDS * SPEECH_RATE:
-                spans[-1] = spans[-1][0], own["end"]
+        for span in voiced:
+            is_near = spans and span["start"] - spans[-1][1] <= LONGEST_PAUSE_SECONDS * SPEECH_RATE
+            if is_near and span["end"] - spans[-1][0] <= LONGEST_SECONDS * SPEECH_RATE:
+                spans[-1] = spans[-1][0], span["end"]
             else:
-                spans.append((own["start"], own["end"]))
+                spans.append((span["start"], span["end"]))
         return spans
 
     def _heard(self, samples: Any, spans: list[Span]) -> Iterator[Line]:

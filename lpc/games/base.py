@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from lpc.games.narration import Beat
+from lpc.games.narration import Beat, Retelling, Story
 from lpc.records import Event, Match
 
 Role = Literal["events", "details", "names"]
@@ -31,6 +31,9 @@ class Game(ABC):
     # Types too frequent to comment on. The default event models leave them out.
     routine: ClassVar[frozenset[str]] = frozenset()
 
+    # Whether a log names its players before play starts. Otherwise they appear with the events.
+    has_roster: ClassVar[bool] = True
+
     @abstractmethod
     def role_of(self, head: str) -> Role | None:
         """What a file is to this game, judging by its first few thousand characters."""
@@ -45,6 +48,10 @@ class Game(ABC):
     @abstractmethod
     def beats(self, match: Match) -> Iterator[Beat]:
         """What the narrator could say. A beat may use nothing that happens after its time."""
+
+    def story(self) -> Story:
+        """Gives the beats of a log that is growing. Override it if `beats` is too slow to rerun."""
+        return Retelling(self.beats)
 
     def fact_patterns(self, match: Match) -> Mapping[str, str]:
         return self.fact_words

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from lpc.analysis.names import Mention, Names
 from lpc.games import game_named
+from lpc.language.names import Mention, Names
 from lpc.records import Entity, Event, Match
 
 EVENT = "event:"  # sets a kind of event apart from a player's name
 
 
 def patterns_of(words: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
-    return {EVENT + kind: re.compile(rf"\b(?:{own})(?!\w)", re.I) for kind, own in words.items()}
+    return {
+        EVENT + kind: re.compile(rf"\b(?:{pattern})(?!\w)", re.I) for kind, pattern in words.items()
+    }
 
 
 class Claims:
@@ -27,16 +29,16 @@ class Claims:
 
     def people(self, text: str, cased: bool = True) -> list[Mention]:
         """Teams and players, of this match or not, in order."""
-        own = list(self.names.find(text, cased))
+        present = list(self.names.find(text, cased))
         others = (
             other
             for other in self.strangers.find(text, cased)
             # A stranger's name just before one of ours is that player's first name.
             if not any(
-                other.start < mention.end and mention.start <= other.end + 1 for mention in own
+                other.start < mention.end and mention.start <= other.end + 1 for mention in present
             )
         )
-        return sorted([*own, *others])
+        return sorted([*present, *others])
 
     def made_in(self, text: str, cased: bool = True) -> list[Mention]:
         """Players and events, in order. A team is always in the match, so it is no claim."""

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from lpc.errors import SourceError
-from lpc.storage.text import parse_json, parse_seconds
+from lpc.files.text import parse_json, parse_seconds
 
 # pandas' default: `{"time": {"0": 1.5, "1": 4.0}, "type": {"0": ...`
 BY_COLUMN = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"\d+"\s*:')

@@ -1,4 +1,4 @@
-"""The commentators. A new model is one file and one line of this registry."""
+"""The writers that lpc knows by name. A new model is one file and one line of this registry."""
 
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -7,7 +7,7 @@ from lpc import plugins
 from lpc.errors import unknown
 
 if TYPE_CHECKING:
-    from lpc.models.base import Commentator
+    from lpc.commentary.writer import Writer
 
 # Named, not imported, so that commands which need no model start without torch.
 MODELS = {
@@ -18,7 +18,7 @@ MODELS = {
     "event-flat": "lpc.models.events.flat:EventFlat",
     "event-hierarchical": "lpc.models.events.hierarchical:EventHierarchical",
     "event-writer": "lpc.models.events.writer:EventWriter",
-    "narrator": "lpc.models.events.narrator:Narrator",
+    "narrator": "lpc.commentary.narrator:Narrator",
 }
 # Each source goes to the first of these that can use it.
 DEFAULT_MODELS = ("frame-matcher", "frame-cnn", "event-hierarchical", "narrator")
@@ -26,8 +26,8 @@ DEFAULT_MODELS = ("frame-matcher", "frame-cnn", "event-hierarchical", "narrator"
 UNTRAINED_MODEL = "narrator"
 
 
-def model_class(name: str) -> type[Commentator]:
-    found: type[Commentator] | None
+def model_class(name: str) -> type[Writer]:
+    found: type[Writer] | None
     found = resolve_name(MODELS[name]) if name in MODELS else plugins.load("models", name)
     if found is None:
         raise unknown("model", name, [*MODELS, *plugins.names("models")])

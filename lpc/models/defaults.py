@@ -2,9 +2,12 @@
 
 from collections.abc import Set
 
+from lpc.commentary.writer import Writer
 from lpc.models import DEFAULT_MODELS, model_class
-from lpc.models.base import Commentator
+from lpc.models.loading import trainable_class
+from lpc.models.trainable import Trainable
 from lpc.progress import note
+from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
 
 
@@ -16,11 +19,11 @@ def candidates(preset: str | None) -> list[str]:
     return [
         name
         for name, kind in kinds.items()
-        if name in having or not kind.learns or kind.kinds not in kinds_with_it
+        if name in having or not issubclass(kind, Trainable) or kind.kinds not in kinds_with_it
     ]
 
 
-def is_wanted(kind: type[Commentator], present: Set[str]) -> bool:
+def is_wanted(kind: type[Writer], present: Set[str]) -> bool:
     """Given the kinds of source that there are. Subtitles alone are lines for a frame model."""
     return not (present if present != {"subtitles"} else {"video"}).isdisjoint(kind.kinds)
 
@@ -33,9 +36,19 @@ def default_models(dataset: Dataset, preset: str | None = None) -> list[str]:
         kind = model_class(name)
         if kind.kinds in chosen or not is_wanted(kind, present):
             continue
-        if kind.training_sources(dataset)[0] if kind.learns else kind.usable(dataset):
-            if obstacle := kind.obstacle(dataset):
+        if not (learner := trainable_class(name)):
+            if scorable_sources(kind, dataset):
+                chosen[kind.kinds] = name
+        elif learner.training_sources(dataset)[0]:
+            if obstacle := learner.obstacle(dataset):
                 note(f"{name} is passed over, since {obstacle}")
             else:
                 chosen[kind.kinds] = name
     return list(chosen.values())
+
+
+def scorable_sources(kind: type[Writer], dataset: Dataset) -> list[SourceRow]:
+    """Those with people's lines. A model that learns nothing is scored on bare logs as well."""
+    rows = (row for row in dataset.finished() if row.kind in kind.kinds)
+    learns = issubclass(kind, Trainable)
+    return [row for row in rows if row.pairs or (row.kind == "events" and not learns)]

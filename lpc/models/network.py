@@ -1,7 +1,7 @@
 """What a model that learns offers to the training loop. Networks are single-device code."""
 
-from abc import abstractmethod
-from collections.abc import Sequence
+from abc import ABCMeta, abstractmethod
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from lpc.errors import LpcError
 from lpc.hardware import best_device
-from lpc.models.base import Commentator
+from lpc.models.trainable import Trainable
 from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
@@ -20,8 +20,8 @@ Example = tuple[np.ndarray[Any, Any], ...]
 Batch = tuple[Tensor, ...]
 
 
-class Network(Commentator, nn.Module):
-    learns = True
+class Network(Trainable, nn.Module, metaclass=ABCMeta):
+    settings: Any
 
     @abstractmethod
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
@@ -31,9 +31,12 @@ class Network(Commentator, nn.Module):
         """Sets the starting weights that are not random."""
 
     def conclude(
-        self, dataset: Dataset, train: list[SourceRow], validation: list[SourceRow]
+        self, dataset: Dataset, train: list[SourceRow], validate: Callable[[], dict[str, float]]
     ) -> str:
-        """Makes any last choices after training, and says what they were."""
+        """Makes any last choices after training, and says what they were.
+
+        `validate` scores the model, as it then is, on the validation split.
+        """
         return ""
 
     def collate(self, examples: list[Example]) -> Batch:

@@ -9,10 +9,10 @@ from collections import Counter
 from pydantic import TypeAdapter, ValidationError
 
 from lpc.errors import SourceError, UsageError
+from lpc.files.location import Location
+from lpc.files.text import json_lines, parse_file
 from lpc.records import Comment, Source
-from lpc.storage.location import Location
-from lpc.storage.receipts import Subject, subject_of, write_own
-from lpc.storage.text import json_lines, parse_file
+from lpc.storage.receipts import Subject, subject_of, write_with_receipt
 
 KEYS = ("start", "end", "text", "evidence", "by")
 
@@ -92,4 +92,4 @@ def write_commentary(
     folder: Location, stem: str, comments: list[Comment], subject: Subject
 ) -> None:
     for file, render in zip(output_files(folder, stem), FORMATS.values(), strict=True):
-        write_own(file, render(comments).encode(), subject)
+        write_with_receipt(file, render(comments).encode(), subject)

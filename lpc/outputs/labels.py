@@ -1,6 +1,6 @@
 """How numbers and names are spelt for people, in the terminal and in reports alike."""
 
-from lpc.records import Estimate
+from lpc.evaluation.scores import Estimate
 
 LOWER_IS_BETTER = frozenset(
     [

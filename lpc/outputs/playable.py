@@ -1,9 +1,9 @@
 """Makes a copy of a video that browsers play, converting no more than it must."""
 
+from lpc.files.location import Location
 from lpc.outputs.remux import rewrite
 from lpc.records import digest
 from lpc.sources.video.container import open_video
-from lpc.storage.location import Location
 
 # What every current browser plays, by container.
 PLAYS = {
@@ -22,8 +22,8 @@ def playable_copy(file: Location, folder: Location) -> Location:
         codec = context.codec.canonical_name
         is_plain = context.pix_fmt in ("yuv420p", "yuvj420p")
         heard = [
-            own.codec_context and own.codec_context.codec.canonical_name
-            for own in video.container.streams.audio
+            stream.codec_context and stream.codec_context.codec.canonical_name
+            for stream in video.container.streams.audio
         ]
         # A browser starts a file's clock at its first frame only in some containers.
         as_it_is = (

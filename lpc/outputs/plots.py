@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from lpc.analysis.kmedoids import WEAK_ABOVE
+from lpc.clustering.kmedoids import WEAK_ABOVE
 
 INK, ACCENT, SECOND = "#7d8590", "#2f81f7", "#db8b22"
 STYLE = {

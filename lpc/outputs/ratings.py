@@ -9,12 +9,12 @@ from typing import Any, Literal, get_args
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from lpc.analysis.agreement import krippendorff_alpha
-from lpc.analysis.bootstrap import cluster_totals, estimates, means
 from lpc.errors import SourceError, UsageError
-from lpc.records import Estimate
-from lpc.storage.location import Location
-from lpc.storage.text import parse_file
+from lpc.evaluation.agreement import krippendorff_alpha
+from lpc.evaluation.bootstrap import cluster_totals, estimates, means
+from lpc.evaluation.scores import Estimate
+from lpc.files.location import Location
+from lpc.files.text import parse_file
 
 Criterion = Literal["correctness", "fluency", "strategic_depth"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
@@ -45,7 +45,7 @@ class Ratings:
     def as_json(self) -> dict[str, Any]:
         tables = self.systems.items()
         return vars(self) | {
-            "systems": {s: {c: e._asdict() for c, e in own.items()} for s, own in tables}
+            "systems": {s: {c: e._asdict() for c, e in row.items()} for s, row in tables}
         }
 
 
@@ -62,17 +62,19 @@ def read_ratings(places: Iterable[Location]) -> Ratings:
     # (criterion, system) -> passage -> rater -> score
     scores: Any = defaultdict(lambda: defaultdict(dict))
     # The same scores, exported again under another name, are not a second opinion.
-    given = list({own.model_dump_json(): (rater, own) for rater, own in given}.values())
-    for rater, own in sorted(given, key=lambda pair: pair[1].at):
-        scores[own.criterion, own.system][own.source, own.start, own.text][rater] = own.score
+    given = list({rating.model_dump_json(): (rater, rating) for rater, rating in given}.values())
+    for rater, latest in sorted(given, key=lambda pair: pair[1].at):
+        scores[latest.criterion, latest.system][latest.source, latest.start, latest.text][rater] = (
+            latest.score
+        )
 
     systems: defaultdict[str, dict[str, Estimate]] = defaultdict(dict)
     units = defaultdict[str, list[list[int]]](list)
     for criterion, system in sorted(scores, key=lambda key: (key[1], CRITERIA.index(key[0]))):
-        passages = [list(own.values()) for own in scores[criterion, system].values()]
+        passages = [list(by_rater.values()) for by_rater in scores[criterion, system].values()]
         units[criterion] += passages
         # Each passage counts once, however many rated it.
-        averages = np.array([[np.mean(own)] for own in passages])
+        averages = np.array([[np.mean(passage)] for passage in passages])
         totals = cluster_totals(averages, np.arange(len(passages)))
         systems[system] |= estimates(totals, [criterion], means)
     alphas = {criterion: krippendorff_alpha(units[criterion]) for criterion in CRITERIA}
@@ -80,7 +82,7 @@ def read_ratings(places: Iterable[Location]) -> Ratings:
         dict(systems),
         {criterion: None if math.isnan(alpha) else alpha for criterion, alpha in alphas.items()},
         len({rater for rater, _ in given}),
-        sum(len(own) for passages in units.values() for own in passages),
+        sum(len(passage) for passages in units.values() for passage in passages),
     )
 
 

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.outputs.commentary import inert
 from lpc.records import Comment
 from lpc.sources.video.container import Video, open_video, shown_at
 from lpc.sources.video.sound import Resampler
-from lpc.storage.location import Location
 
 RATE = 48_000
 FORMATS = {".mp4": "mp4", ".mkv": "matroska"}
@@ -25,7 +25,7 @@ IN_MP4 = ("h264", "hevc", "av1", "vp9", "mpeg4")
 GAP_SAMPLES = RATE // 10
 MILLISECOND = Fraction(1, 1000)
 ENCODED_SIDE = 540
-# FFmpeg's subtitle encoders will not open without one.
+# FFmpeg's subtitle encoders will not open without this header.
 ASS_HEADER = b"[Script Info]\nScriptType: v4.00+\n"
 
 Stereo = NDArray[np.float32]  # (2, samples)

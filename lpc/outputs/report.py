@@ -8,9 +8,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lpc.analysis.kmedoids import WEAK_ABOVE
+from lpc.clustering.kmedoids import WEAK_ABOVE
+from lpc.files.text import clock
 from lpc.outputs import labels
-from lpc.storage.text import clock
 
 
 def data_uri(picture: bytes, kind: str = "jpeg") -> str:

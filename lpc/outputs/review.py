@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from lpc.files.location import Location
 from lpc.games import game_named
 from lpc.outputs.ratings import CRITERIA
 from lpc.outputs.report import render, scripts
 from lpc.records import Comment, Line, Match, Source, digest
-from lpc.storage.location import Location
-from lpc.storage.receipts import write_own
+from lpc.storage.receipts import write_with_receipt
 
 HUMAN = "human"
 INDEX = "index.html"
@@ -44,8 +44,10 @@ class Page:
 
     @property
     def key(self) -> str:
-        """Under which the browser keeps ratings. Other commentary gets other ratings."""
-        return digest(self.title, {name: [c.text for c in own] for name, own in self.lines.items()})
+        """The key under which the browser stores ratings. It changes with the commentary."""
+        return digest(
+            self.title, {name: [c.text for c in comments] for name, comments in self.lines.items()}
+        )
 
 
 def write_pages(folder: Location, pages: list[Page], link: Link) -> Location:
@@ -55,25 +57,25 @@ def write_pages(folder: Location, pages: list[Page], link: Link) -> Location:
         data = _data(page) | {"review": review, "key": review + page.key}
         values = {"video": page.video and link(page.video), "index": link(index)}
         html = render("review.html", page=page, data=data, script=script, **values)
-        write_own(folder / page.name, html.encode())
+        write_with_receipt(folder / page.name, html.encode())
     listed = [(page, link(folder / page.name)) for page in pages]
-    write_own(index, render("reviews.html", pages=listed).encode())
+    write_with_receipt(index, render("reviews.html", pages=listed).encode())
     return index
 
 
 def _data(page: Page) -> dict[str, Any]:
     lines, match = page.lines, page.match
-    ends = [own[-1].end for own in lines.values() if own] + [
+    ends = [track[-1].end for track in lines.values() if track] + [
         time + 1 for time, _ in page.stills[-1:]
     ]
     data = {
         "source": page.title,
         "criteria": CRITERIA,
         "tracks": [
-            {"name": name, "lines": [[c.start, c.end, c.text, c.evidence] for c in own]}
-            for name, own in lines.items()
+            {"name": name, "lines": [[c.start, c.end, c.text, c.evidence] for c in track]}
+            for name, track in lines.items()
         ],
-        "passages": _passages(c.start for own in page.tracks.values() for c in own),
+        "passages": _passages(c.start for track in page.tracks.values() for c in track),
         "passageSeconds": PASSAGE_SECONDS,
         "stills": page.stills,
         "duration": max([1, *ends, match.timing.recorded(match.end) if match else 0]),

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from lpc.storage.location import Location
+from lpc.files.location import Location
 
 
 def write_history(folder: Location, history: list[dict[str, float]]) -> None:

@@ -1,4 +1,4 @@
-"""Speaks commentary with a Piper voice, over the game's own sound."""
+"""Speaks commentary with a Piper voice, over the game's sound."""
 
 import os
 import re
@@ -12,9 +12,9 @@ from scipy.signal import resample
 
 from lpc import extras
 from lpc.errors import SetupError, UsageError
+from lpc.files.location import Location
 from lpc.outputs.remux import RATE, Stereo
 from lpc.records import Comment
-from lpc.storage.location import Location
 
 VOICES = "rhasspy/piper-voices"
 LOUDNESS = 0.7
@@ -46,7 +46,9 @@ class Voice:
         text = re.sub(r"[\[\]]", " ", text)
         for _ in range(TRIES):
             sentences = self.piper.synthesize(text, SynthesisConfig(length_scale=pace))
-            spoken = np.concatenate([np.zeros(1), *(own.audio_float_array for own in sentences)])
+            spoken = np.concatenate(
+                [np.zeros(1), *(sentence.audio_float_array for sentence in sentences)]
+            )
             if len(spoken) <= seconds * rate:
                 break
             pace *= (seconds * rate / len(spoken)) ** 1.5  # pauses shrink less than sounds do
@@ -90,7 +92,9 @@ class VoiceOver:
             self.current.append(
                 (round(line.start * RATE), self.voice.say(line.text, line.end - line.start))
             )
-        self.current = [(at, own) for at, own in self.current if at + len(own) + ramp > first]
+        self.current = [
+            (at, samples) for at, samples in self.current if at + len(samples) + ramp > first
+        ]
         gain, speech = np.ones(len(places)), np.zeros(len(places))
         for start, spoken in self.current:
             stop = start + len(spoken)

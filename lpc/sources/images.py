@@ -6,10 +6,10 @@ import warnings
 from typing import TYPE_CHECKING
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
+from lpc.files.text import json_lines, parse_file, printable
 from lpc.limits import IMAGE_BYTES, PIXELS
-from lpc.sources.names import IMAGE_SUFFIXES, is_hidden
-from lpc.storage.location import Location
-from lpc.storage.text import json_lines, parse_file, printable
+from lpc.sources.file_names import IMAGE_SUFFIXES, is_hidden
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -26,9 +26,7 @@ def to_jpeg(image: Image.Image) -> bytes:
 def read_image(file: Location, shorter_side: int) -> Image.Image:
     """A store that is down is an `OSError`, to be tried again. A bad file is a `SourceError`."""
     # Imported here, because discovery reads captions and must start quickly.
-    from PIL import Image, ImageOps
-
-    from lpc.sources.video.container import fit, require_small
+    from PIL import Image
 
     try:
         with file.open() as stream:
@@ -39,12 +37,21 @@ def read_image(file: Location, shorter_side: int) -> Image.Image:
         raise SourceError("it is missing") from None
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
-            require_small(*image.size)
-            upright = ImageOps.exif_transpose(image).convert("RGB")
+            return as_frame(image, shorter_side)
     except Image.DecompressionBombError:
         raise SourceError(f"its pixels are past the limit of {PIXELS:,}") from None
     except OSError:
         raise SourceError("it is damaged, or is not an image") from None
+
+
+def as_frame(image: Image.Image, shorter_side: int) -> Image.Image:
+    """Upright, in RGB, and no larger than a stored frame."""
+    from PIL import Image, ImageOps
+
+    from lpc.sources.video.container import fit, require_small
+
+    require_small(*image.size)
+    upright = ImageOps.exif_transpose(image).convert("RGB")
     return upright.resize(fit(*upright.size, shorter_side), Image.Resampling.BOX)
 
 

@@ -1,4 +1,4 @@
-"""Runs a decoder in a process of its own, so that its crash or hang costs only one source.
+"""Runs a decoder in a child process, so that its crash or hang costs only one source.
 
 The process is kept between sources, since starting it takes longer than decoding a short clip.
 """
@@ -27,7 +27,7 @@ class Crash(SourceError):
 class Child:
     def __init__(self) -> None:
         self.pipe, theirs = Pipe()
-        # Not multiprocessing's own processes: a fork is unsafe in a Ray worker, and a spawn would
+        # Not multiprocessing's processes: a fork is unsafe in a Ray worker, and a spawn would
         # run the user's script again.
         with theirs:
             self.process = subprocess.Popen(

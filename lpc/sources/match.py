@@ -3,19 +3,19 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from lpc.analysis.alignment import align
-from lpc.analysis.names import is_cased
 from lpc.errors import SourceError
+from lpc.files.location import Location
+from lpc.files.text import parse_file
 from lpc.games import game_named, game_names, recognise_whole
 from lpc.games.base import LogFiles
 from lpc.games.mentions import Claims
 from lpc.games.resaved import parse_log
+from lpc.language.names import is_cased
 from lpc.limits import MATCH_SECONDS
 from lpc.records import Line, Match, Source, Timing
 from lpc.settings import SamplingSettings
+from lpc.sources.alignment import align
 from lpc.sources.subtitles import read_lines
-from lpc.storage.location import Location
-from lpc.storage.text import parse_file
 
 
 def load_match(
@@ -71,14 +71,23 @@ def _read(files: LogFiles) -> Match:
             f"it, or its details file, is not laid out as a {type(game).__name__} log is "
             f"({type(error).__name__}: {error})"
         ) from error
+    return in_order(match)
+
+
+def in_order(match: Match) -> Match:
+    """With its events sorted by time. Refuses a match that is empty or too long."""
     events = sorted(match.events, key=lambda event: event.clock)
     if not events:
         raise SourceError("it has no events")
-    if max(match.end, -events[0].clock) > MATCH_SECONDS:
+    require_short(max(match.end, -events[0].clock))
+    return replace(match, events=events)
+
+
+def require_short(seconds: float) -> None:
+    if seconds > MATCH_SECONDS:
         raise SourceError(
             "it lasts over 48 hours; times must be seconds from the start of the game"
         )
-    return replace(match, events=events)
 
 
 def estimate_timing(match: Match, lines: list[Line]) -> Timing:

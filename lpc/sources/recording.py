@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from PIL import Image
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.records import Frame, Line, Sound, Source
 from lpc.settings import SamplingSettings
 from lpc.sources import images
@@ -15,7 +16,6 @@ from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
 from lpc.sources.video.sound import stretches
 from lpc.storage.content import BlockHashes
-from lpc.storage.location import Location
 
 Pictures = Iterator[tuple[float, Image.Image]]
 

@@ -13,10 +13,10 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lpc.files.location import Location
 from lpc.records import SourceRow
 from lpc.storage import tables
 from lpc.storage.dataset import JOURNALS, STAGING, Dataset
-from lpc.storage.location import Location
 from lpc.storage.shards import write_shard
 from lpc.storage.source_index import read_rows, write_rows
 

@@ -14,10 +14,10 @@ import numpy as np
 import pyarrow as pa
 
 from lpc.errors import LpcError
+from lpc.files.location import Location, PathLike
 from lpc.records import SourceRow, digest
 from lpc.settings import IngestSettings
 from lpc.storage.file_index import FileIndex
-from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import is_taken, read_versioned, write_metadata
 from lpc.storage.shards import SourceReader
 from lpc.storage.source_index import SourceIndex, read_rows, write_rows
@@ -99,7 +99,7 @@ class Dataset:
 
     @property
     def unsettled(self) -> Note:
-        """While a change awaits its grouping: the sources whose split is only provisional."""
+        """The sources whose split is provisional, until their change has been regrouped."""
         return Note(self.root / STAGING / "unsettled.json")
 
     @property
@@ -117,7 +117,7 @@ class Dataset:
         return sorted(self.index.rows(), key=lambda row: (row.name, row.source_id))
 
     def journals(self) -> list[Location]:
-        """Of the commits that are under way, or whose job has died."""
+        """The journals of commits that are under way, or whose job has died."""
         files = (self.root / STAGING / JOURNALS).files()
         return [file for file in files if re.fullmatch(r"[0-9a-f]{32}\.json", file.name)]
 
@@ -182,7 +182,7 @@ class Dataset:
         place = int(np.abs(times - time).argmin())
         return dict(self.span("frames", source, columns, place, place + 1).to_pylist()[0])
 
-    def staged(self, job: str, source_id: str, segment: int, number: int) -> Location:
+    def spill_file(self, job: str, source_id: str, segment: int, number: int) -> Location:
         return self.root / STAGING / job / f"{source_id}-{segment}-{number}.part"
 
     def record(self, rows: Iterable[SourceRow]) -> None:

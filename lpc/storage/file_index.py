@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from lpc.files.location import Location
 from lpc.limits import IMAGE_BYTES
 from lpc.records import FileInfo
 from lpc.storage import tables
 from lpc.storage.content import BLOCK_BYTES, checksum, sample_hash
-from lpc.storage.location import Location
 
 # Of the clocks that stamp files, with a margin.
 LOCAL_TICK_SECONDS, S3_TICK_SECONDS = 0.02, 1.5
@@ -52,7 +52,7 @@ class FileIndex:
         return {}
 
     def known(self, info: FileInfo, is_video: bool = False) -> Entry | None:
-        """A new owner or mode changes a file's ctime, and must not cost a read of a video."""
+        """The stored entry, if the file is unchanged. A change of owner or mode does not count."""
         entry = self.seen.get(info.path) or self.stored.get(info.path)
         if entry is None or (entry.size, entry.mtime_ns) != info.stamp:
             return None

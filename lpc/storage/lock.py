@@ -10,9 +10,9 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from lpc.errors import LpcError
+from lpc.files.location import Location
+from lpc.files.s3 import bucket_and_key, s3_client
 from lpc.progress import note
-from lpc.storage.location import Location
-from lpc.storage.s3 import bucket_and_key, s3_client
 
 RENEW_SECONDS = 10.0
 # A lease that has missed this many renewals belongs to a dead job.
@@ -95,7 +95,7 @@ class Lease:
     def _write(self, **condition: Any) -> None:
         started, mark = time.time(), self.owner + uuid.uuid4().hex
         won = self._call("put_object", LOST_RACE, Body=mark, Metadata={"lease": mark}, **condition)
-        # When an answer is lost, the retry loses the race against its own first try.
+        # When an answer is lost, the retry loses the race against the first try.
         if not won and self._read()[0] != mark:
             raise self.busy
         self.written = started

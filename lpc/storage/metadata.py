@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from lpc.errors import LpcError, UsageError
-from lpc.storage.location import Location
+from lpc.files.location import Location
 from lpc.storage.receipts import set_aside
 
 FORMAT_VERSION = 2

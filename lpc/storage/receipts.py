@@ -1,6 +1,6 @@
-"""Writing into a folder that the user shares. A receipt marks each file as lpc's own.
+"""Writing into a folder that the user shares. A receipt marks each file as generated.
 
-Generated subtitles take the names that people's own subtitles have. So a file is replaced only if
+Generated subtitles take the names that people's subtitles have. So a file is replaced only if
 it is exactly what lpc last wrote there, about the same subject.
 """
 
@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lpc.errors import UsageError
+from lpc.files.location import COPY_BYTES, Location
 from lpc.records import Source, SourceRow, digest
-from lpc.storage.location import COPY_BYTES, Location
 
 
 class Subject(NamedTuple):
@@ -48,8 +48,8 @@ def _hash(file: Location) -> str:
     return hashed.hexdigest()
 
 
-def _own_hash(file: Location) -> str | None:
-    """Its hash, if its receipt has it."""
+def _receipted_hash(file: Location) -> str | None:
+    """The file's hash, if its receipt lists it. None means that lpc did not write this content."""
     receipt = receipt_for(file)
     if receipt.exists() and (hashed := _hash(file)) in receipt.read_json()["hashes"]:
         return hashed
@@ -62,7 +62,7 @@ def subject_of(file: Location) -> Subject:
 
 
 def set_aside(file: Location) -> None:
-    """For an outdated file that may hold a user's edits."""
+    """Moves an outdated file out of the way, since it may hold a user's edits."""
     stem, _, suffix = file.name.rpartition(".")
     file.move_to(file.parent / "earlier" / f"{stem}-{_hash(file)[:8]}.{suffix}")
 
@@ -70,15 +70,15 @@ def set_aside(file: Location) -> None:
 def withdraw(folder: Location) -> None:
     """Deletes what lpc wrote there, and sets aside what has been edited since."""
     for file in folder.files():
-        if is_own(file):
+        if is_generated(file):
             file.delete()
         elif receipt_for(file).exists():
             set_aside(file)
         receipt_for(file).delete()
 
 
-def is_own(file: Location) -> bool:
-    return _own_hash(file) is not None
+def is_generated(file: Location) -> bool:
+    return _receipted_hash(file) is not None
 
 
 def require_replaceable(file: Location, subject: Subject = NO_SUBJECT) -> str | None:
@@ -86,7 +86,7 @@ def require_replaceable(file: Location, subject: Subject = NO_SUBJECT) -> str | 
     if not file.exists():
         return None
     advice = "move it, or choose another folder"
-    if (hashed := _own_hash(file)) is None:
+    if (hashed := _receipted_hash(file)) is None:
         raise UsageError(f"{file} is not lpc's own, or has been edited; {advice}")
     if not subject.includes(other := subject_of(file)):
         raise UsageError(f"{file} was written for {other.path}; {advice}")
@@ -94,7 +94,7 @@ def require_replaceable(file: Location, subject: Subject = NO_SUBJECT) -> str | 
 
 
 @contextmanager
-def writing_own(file: Location, subject: Subject = NO_SUBJECT) -> Iterator[str]:
+def writing_with_receipt(file: Location, subject: Subject = NO_SUBJECT) -> Iterator[str]:
     """Yields a local path to write."""
     old = require_replaceable(file, subject)
     with file.writing() as draft:
@@ -105,6 +105,6 @@ def writing_own(file: Location, subject: Subject = NO_SUBJECT) -> Iterator[str]:
         receipt_for(file).write_json(about | {"hashes": hashes})
 
 
-def write_own(file: Location, data: bytes, subject: Subject = NO_SUBJECT) -> None:
-    with writing_own(file, subject) as draft:
+def write_with_receipt(file: Location, data: bytes, subject: Subject = NO_SUBJECT) -> None:
+    with writing_with_receipt(file, subject) as draft:
         Path(draft).write_bytes(data)

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from lpc.errors import UsageError
+from lpc.files.location import Location, PathLike
 from lpc.records import digest, now
 from lpc.settings import IngestSettings
-from lpc.storage.location import Location, PathLike
 from lpc.storage.metadata import is_taken, read_metadata, write_metadata
 from lpc.storage.receipts import Subject, withdraw
 from lpc.storage.tables import SHARD_FILE
@@ -59,7 +59,7 @@ class Training:
         return self.history[self.kept_epoch - 1] if self.history else {}
 
 
-class Finished(NamedTuple):
+class FinishedRun(NamedTuple):
     plan: Plan
     spec: dict[str, Any]  # what the model took from its data
     training: Training
@@ -139,7 +139,7 @@ class Run:
         return (self.root / FINISHED).exists()
 
     def unfinish(self) -> None:
-        """The model is about to be replaced, and its reports must not pass for the new one's."""
+        """Withdraws the model and its reports, which must not pass for those of the next model."""
         withdraw(self.evaluation)
         (self.root / FINISHED).delete()
 
@@ -149,9 +149,9 @@ class Run:
         write_metadata(self.root / FINISHED, values)
         self.checkpoint.delete()
 
-    def read(self) -> Finished:
+    def read(self) -> FinishedRun:
         if not self.is_finished() and (self.root / PLAN).exists():
             raise UsageError(f"training has not finished in {self.root}; repeat it to resume")
         values = read_metadata(self.root / FINISHED, "an lpc run")
         spec, result = values.pop("spec"), values.pop("result")
-        return Finished(Plan.of(values), spec, Training(**result))
+        return FinishedRun(Plan.of(values), spec, Training(**result))

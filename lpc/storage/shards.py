@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lpc.errors import LpcError
-from lpc.storage.location import Location
+from lpc.files.location import Location
 from lpc.storage.tables import parquet_writer
 
 FOOTER_KEY = b"lpc.sources"  # JSON: each source's id and number of rows, in order

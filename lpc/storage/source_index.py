@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from lpc.files.location import Location
 from lpc.records import SourceRow
 from lpc.storage import tables
-from lpc.storage.location import Location
 
 SHARD_FILE = re.compile(tables.SHARD_FILE)
 SCHEMA = pa.schema([*tables.SOURCES, ("shard", pa.string()), ("stamp", pa.list_(pa.int64()))])

@@ -6,12 +6,10 @@ from contextlib import contextmanager
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
+from lpc.files.location import Location
 from lpc.records import Line
-from lpc.storage.location import Location
-
-Vectors = NDArray[np.float32]
+from lpc.vectors import Vectors
 
 _TEXT, _SECONDS, _COUNT = pa.string(), pa.float64(), pa.int64()
 

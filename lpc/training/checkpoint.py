@@ -8,8 +8,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from lpc.files.location import Location
 from lpc.models.network import Network, tensor_bytes
-from lpc.storage.location import Location
 
 
 @dataclass

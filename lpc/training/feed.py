@@ -2,7 +2,7 @@
 
 A split that fits the buffer is decoded once, and every worker takes its slice of the same shuffled
 batches, so the result does not depend on their number. A larger split is streamed: each worker
-has its own stretches of sources, and shuffles a buffer of them while it loads the next.
+is dealt some chunks of sources, and shuffles a buffer of them while it loads the next.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,28 +16,28 @@ from lpc.models.network import Example
 from lpc.settings import TrainSettings
 from lpc.training.group import Group
 
-Stretch = Any  # whatever `load` takes
+Chunk = Any  # whatever `load` takes
 
 
 class Feed:
     def __init__(
         self,
-        stretches: list[tuple[Stretch, int]],  # each with its number of examples
-        load: Callable[[Stretch], list[Example]],
+        chunks: list[tuple[Chunk, int]],  # each with its number of examples
+        load: Callable[[Chunk], list[Example]],
         settings: TrainSettings,
         group: Group,
         threads: int = 1,
     ) -> None:
-        self.stretches, self.load, self.group, self.threads = stretches, load, group, threads
+        self.chunks, self.load, self.group, self.threads = chunks, load, group, threads
         self.seed = settings.seed
-        self.size = sum(count for _, count in stretches)
+        self.size = sum(count for _, count in chunks)
         self.batch_size = max(group.size, min(settings.batch_size, self.size))
         self.steps = max(1, self.size // self.batch_size)
-        sample = load(min(stretches, key=lambda pair: pair[1])[0])
+        sample = load(min(chunks, key=lambda pair: pair[1])[0])
         example_bytes = np.mean([sum(array.nbytes for array in example) for example in sample])
         self.capacity = settings.buffer_mb * 2**20 / example_bytes
         fits = self.size <= self.capacity
-        self.resident = self._load_all([stretch for stretch, _ in stretches]) if fits else None
+        self.resident = self._load_all([chunk for chunk, _ in chunks]) if fits else None
 
     def shuffled(self, epoch: int) -> Iterator[list[Example]]:
         """Exactly `steps` batches on every worker. The same epoch always gives the same ones."""
@@ -48,12 +48,12 @@ class Feed:
                 yield [self.resident[place] for place in places]
             return
         share = len(range(self.group.rank, self.batch_size, self.group.size))
-        dealt = [self.stretches[place] for place in random.permutation(len(self.stretches))]
-        own = self._own(dealt) or [dealt[self.group.rank % len(dealt)]]
+        dealt = [self.chunks[place] for place in random.permutation(len(self.chunks))]
+        share_of_chunks = self._dealt_to_me(dealt) or [dealt[self.group.rank % len(dealt)]]
         # A worker with a little less data than the others goes round again.
         examples = (
             buffer[place]
-            for buffer in self._buffers(cycle(self._bufferfuls(own)))
+            for buffer in self._buffers(cycle(self._bufferfuls(share_of_chunks)))
             for place in random.permutation(len(buffer))
         )
         for _ in range(self.steps):
@@ -64,41 +64,41 @@ class Feed:
         if self.resident is not None:
             buffers = iter([self.resident[self.group.rank :: self.group.size]])
         else:
-            buffers = self._buffers(iter(self._bufferfuls(self._own(self.stretches))))
+            buffers = self._buffers(iter(self._bufferfuls(self._dealt_to_me(self.chunks))))
         for buffer in buffers:
             for start in range(0, len(buffer), self.batch_size):
                 yield buffer[start : start + self.batch_size]
 
-    def _own(self, stretches: list[tuple[Stretch, int]]) -> list[tuple[Stretch, int]]:
-        """Deals each stretch to the worker that has least so far."""
+    def _dealt_to_me(self, chunks: list[tuple[Chunk, int]]) -> list[tuple[Chunk, int]]:
+        """Deals each chunk to the worker that has least so far."""
         loads = [0] * self.group.size
-        own = []
-        for stretch, count in stretches:
+        mine = []
+        for chunk, count in chunks:
             rank = loads.index(min(loads))
             loads[rank] += count
             if rank == self.group.rank:
-                own.append((stretch, count))
-        return own
+                mine.append((chunk, count))
+        return mine
 
-    def _bufferfuls(self, stretches: list[tuple[Stretch, int]]) -> list[list[Stretch]]:
-        bufferfuls: list[list[Stretch]] = []
+    def _bufferfuls(self, chunks: list[tuple[Chunk, int]]) -> list[list[Chunk]]:
+        bufferfuls: list[list[Chunk]] = []
         room = 0.0
-        for stretch, count in stretches:
+        for chunk, count in chunks:
             if count > room:
                 bufferfuls.append([])
                 room = self.capacity / 2  # two are in memory at once
-            bufferfuls[-1].append(stretch)
+            bufferfuls[-1].append(chunk)
             room -= count
         return bufferfuls
 
-    def _buffers(self, bufferfuls: Iterator[list[Stretch]]) -> Iterator[list[Example]]:
+    def _buffers(self, bufferfuls: Iterator[list[Chunk]]) -> Iterator[list[Example]]:
         with ThreadPoolExecutor(1) as loader:
-            loading = (loader.submit(self._load_all, stretches) for stretches in bufferfuls)
+            loading = (loader.submit(self._load_all, chunks) for chunks in bufferfuls)
             upcoming = next(loading, None)
             while upcoming is not None:
                 buffer, upcoming = upcoming.result(), next(loading, None)
                 yield buffer
 
-    def _load_all(self, stretches: list[Stretch]) -> list[Example]:
+    def _load_all(self, chunks: list[Chunk]) -> list[Example]:
         with ThreadPoolExecutor(self.threads) as pool:
-            return [example for examples in pool.map(self.load, stretches) for example in examples]
+            return [example for examples in pool.map(self.load, chunks) for example in examples]

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from lpc.files.location import Location
 from lpc.records import Split, digest
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.storage.tables import SHARD_FILE, write_parquet
 
 TRAIN_SHARE = 3600 / 4840
@@ -22,10 +22,13 @@ def split_by_frame(dataset: Dataset, root: Location) -> Dataset:
     total = sum(source.pairs for source in sources)
     in_train = np.random.default_rng(0).permutation(total) < round(total * TRAIN_SHARE)
     ends = np.cumsum([source.pairs for source in sources])
-    for source, own in zip(sources, np.split(in_train, ends[:-1]), strict=True):
+    for source, is_train in zip(sources, np.split(in_train, ends[:-1]), strict=True):
         frames, lines = (dataset.read(table, source) for table in ("frames", "lines"))
         frames = frames.filter(frames["line"].is_valid())
-        parts: dict[Split, pa.Table] = {"train": frames.filter(own), "test": frames.filter(~own)}
+        parts: dict[Split, pa.Table] = {
+            "train": frames.filter(is_train),
+            "test": frames.filter(~is_train),
+        }
         for split, part in ((split, part) for split, part in parts.items() if len(part)):
             name, count = digest(source.source_id, split), len(part)
             for table, rows in (("frames", part), ("lines", lines)):

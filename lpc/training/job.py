@@ -2,26 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import torch
 
 from lpc.errors import LpcError, UsageError
+from lpc.evaluation.models import validation_scores
+from lpc.files.location import Location
+from lpc.ingestion.seen import record_seen
 from lpc.models import model_class
+from lpc.models.loading import trainable_class
 from lpc.models.network import Example, Network, tensor_bytes
 from lpc.plugins import Registrations
-from lpc.records import Report, SourceRow, digest
-from lpc.sources.seen import record_seen
+from lpc.records import SourceRow, digest
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.storage.metadata import differences
 from lpc.storage.run import Plan, Run, Training
 from lpc.training.checkpoint import Position
 from lpc.training.feed import Feed
 from lpc.training.group import Group
 from lpc.training.loop import Loop
+from lpc.training.report import Report
 
-STRETCH = 1024  # examples
+CHUNK_EXAMPLES = 1024  # examples
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,14 @@ class Job:
 
     @classmethod
     def on(cls, dataset: Dataset, run: Run, model: str, settings: Any) -> Job:
-        kind = model_class(model)
+        if not (kind := trainable_class(model)):
+            return cls(model, settings, dataset, run, [], [])
         if obstacle := kind.obstacle(dataset):
             raise UsageError(f"{model} cannot be trained: {obstacle}")
         train, validation = kind.training_sources(dataset)
-        if kind.learns and not train:
-            raise LpcError(f"{model} learns from {kind.needs}, and the training split has none")
+        if not train:
+            needs = model_class(model).needs
+            raise LpcError(f"{model} learns from {needs}, and the training split has none")
         return cls(model, settings, dataset, run, train, validation)
 
     @property
@@ -62,7 +68,8 @@ class Job:
     @property
     def has_steps(self) -> bool:
         """Whether there is anything to learn by gradient, which takes workers."""
-        can_check = bool(self.validation) or not model_class(self.model).needs_validation
+        kind = trainable_class(self.model)
+        can_check = kind is not None and (bool(self.validation) or not kind.needs_validation)
         return can_check and any(source.pairs for source in self.train)
 
     def is_done(self) -> bool:
@@ -95,25 +102,29 @@ class Job:
 
     def fit(self, device: torch.device, report: Callable[[Report], None] = lambda _: None) -> None:
         kind, group = model_class(self.model), Group.current()
-        assert issubclass(kind, Network)
+        if not issubclass(kind, Network):
+            raise LpcError(f"{self.model} is trainable, so it must be a `Network`")
         spec = kind.make_spec(self.settings, self.dataset, self.train)
         torch.manual_seed(self.settings.seed)
         model = kind(self.settings, spec).to(device)
         model.prepare(self.dataset, self.train)
 
-        def load(stretch: tuple[SourceRow, slice]) -> list[Example]:
-            source, part = stretch
+        def load(chunk: tuple[SourceRow, slice]) -> list[Example]:
+            source, part = chunk
             places = self.only(source) if self.only else range(source.pairs)
             return model.examples(self.dataset, source, places[part])
 
         def feed(sources: list[SourceRow]) -> Feed:
-            # In stretches, so that a buffer mixes many videos however long they are.
-            stretches = [
-                ((source, slice(first, first + STRETCH)), min(STRETCH, source.pairs - first))
+            # In chunks, so that a buffer mixes many videos however long they are.
+            chunks = [
+                (
+                    (source, slice(first, first + CHUNK_EXAMPLES)),
+                    min(CHUNK_EXAMPLES, source.pairs - first),
+                )
                 for source in sources
-                for first in range(0, source.pairs, STRETCH)
+                for first in range(0, source.pairs, CHUNK_EXAMPLES)
             ]
-            return Feed(stretches, load, self.settings, group, torch.get_num_threads())
+            return Feed(chunks, load, self.settings, group, torch.get_num_threads())
 
         position = Position()
         if self.has_steps:
@@ -122,15 +133,14 @@ class Job:
         if Dataset.open(self.dataset.root).encoders != self.dataset.encoders:
             raise LpcError("the dataset's encoders were changed during the training; repeat it")
         if group.rank == 0:
-            note = (
-                model.conclude(self.dataset, self.train, self.validation) if self.has_steps else ""
-            )
+            validate = partial(validation_scores, model, self.dataset, self.validation)
+            note = model.conclude(self.dataset, self.train, validate) if self.has_steps else ""
             self.run.unfinish()
             self.run.weights.write_bytes(tensor_bytes(model.weights()))
             if not self.run.is_member:
                 model.save_assets(self.run.root, self.dataset, self.train)
             examples, kept = (
-                sum(own.pairs for own in self.train),
+                sum(row.pairs for row in self.train),
                 position.best_epoch or position.epoch,
             )
             self.finish(spec, Training(examples, group.size, kept, position.history, note))

@@ -10,14 +10,14 @@ from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 
 from lpc.errors import LpcError
+from lpc.files.location import Location
 from lpc.hardware import autocast, half_precision
 from lpc.models.network import Example, Network
-from lpc.records import Report
 from lpc.settings import TrainSettings
-from lpc.storage.location import Location
 from lpc.training.checkpoint import Position, State
 from lpc.training.feed import Feed
 from lpc.training.group import Group
+from lpc.training.report import Report
 
 REPORT_SECONDS = 1.0
 
@@ -55,6 +55,8 @@ class Loop:
             self.settings.epochs * train.steps, self.settings.max_steps or math.inf
         )
         self.saved_at = self.reported_at = time.monotonic()
+        self.reported_step = self.next_check = self._step
+        self.has_new_checkpoint = False
 
     def fit(self) -> Position:
         """Trains to the end, and leaves the model with its best weights."""
@@ -102,7 +104,8 @@ class Loop:
             totals += batch_totals
             position.step += 1
             if self.group.rank == 0:
-                self._report_and_save(totals)
+                self._save_if_due(totals)
+            self._report_if_due()
         return float(totals[0] / totals[1])
 
     def _update_weights(self, step: int) -> None:
@@ -116,15 +119,29 @@ class Loop:
         scaler.update()
         optimizer.zero_grad()
 
-    def _report_and_save(self, totals: Tensor) -> None:
+    def _save_if_due(self, totals: Tensor) -> None:
         position = self.state.position
         if time.monotonic() - self.saved_at >= self.settings.checkpoint_seconds:
             position.loss_sum, position.loss_count = totals.tolist()
             self.state.save(self.checkpoint)
-            self.saved_at = time.monotonic()
-        if time.monotonic() - self.reported_at >= REPORT_SECONDS:
-            self.report(Report(self._step / self.last_step, list(position.history)))
-            self.reported_at = time.monotonic()
+            self.saved_at, self.has_new_checkpoint = time.monotonic(), True
+
+    def _report_if_due(self) -> None:
+        """All workers report at the same step, as Ray Train requires, so they go by one clock."""
+        if (step := self._step) < self.next_check:
+            return
+        seconds = time.monotonic() - self.reported_at
+        if self.group.size > 1:
+            shared = torch.tensor(seconds * (self.group.rank == 0), device=self.device)
+            seconds = float(self.group.total(shared))
+        # Reading the shared clock stalls a GPU, so it is read only a few times for each report.
+        steps_a_second = (step - self.reported_step) / max(seconds, 1e-3)
+        self.next_check = step + int(steps_a_second * REPORT_SECONDS / 4)
+        if seconds >= REPORT_SECONDS:
+            history = list(self.state.position.history)
+            self.report(Report(step / self.last_step, history, self.has_new_checkpoint))
+            self.reported_at, self.reported_step = time.monotonic(), step
+            self.has_new_checkpoint = False
 
     @torch.no_grad()
     def _validate(self) -> float | None:

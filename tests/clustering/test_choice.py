@@ -3,10 +3,10 @@ import pytest
 from sklearn.metrics import silhouette_score
 
 from benchmarks.planted import planted_dataset
-from lpc.analysis.kmedoids import distance_matrix, distortion_ratios, silhouette
 from lpc.clustering.choice import Choice, candidates
+from lpc.clustering.fitting import in_turn
+from lpc.clustering.kmedoids import distance_matrix, distortion_ratios, silhouette
 from lpc.clustering.sample import draw_sample
-from lpc.pipelines.cluster_job import in_turn
 from lpc.settings import ClusterSettings
 
 
@@ -69,6 +69,6 @@ def test_the_silhouette_is_scikit_learns():
 def test_each_cluster_is_shown_by_its_medoids_frame(tmp_path):
     dataset = planted_dataset(tmp_path, 3, frames=600)
     choice = chosen(dataset, sample_size=200, max_k=4)
-    shown = [(own[0]["source_id"], own[0]["time"]) for own in choice.moments(dataset)]
+    shown = [(members[0]["source_id"], members[0]["time"]) for members in choice.moments(dataset)]
     places = [choice.sample.places[medoid] for medoid in choice.medoids]
     assert shown == [(source.source_id, time) for source, time in places]

@@ -4,13 +4,13 @@ import torch
 from PIL import Image
 from transformers import AutoModel, CLIPConfig, CLIPModel, ViTConfig, ViTForImageClassification
 
-from lpc.analysis.retrieval import unit
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.errors import LpcError
+from lpc.files.location import Location
 from lpc.hardware import has_onednn
 from lpc.sources.images import read_image, to_jpeg
-from lpc.storage.location import Location
+from lpc.vectors import unit
 
 RESNET = "microsoft/resnet-50"
 
@@ -37,6 +37,7 @@ def test_the_fast_precision_holds_on_real_frames_and_survives_the_cache(
     assert np.allclose(ImageEncoder(pin(RESNET))(frames[:3]), fast[:3], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_embedding_is_resnets_penultimate_layer():
     colour = (200, 40, 90)
     mean, std = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])

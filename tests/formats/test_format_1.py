@@ -140,7 +140,7 @@ def test_its_run_knows_its_training_matches_in_a_new_dataset(written, ingest, tm
     )
 
 
-def test_its_output_folders_go_on_and_their_reports_are_kept(written, cluster, tmp_path):
+def test_its_output_folders_go_on_and_their_reports_are_kept(written, ray_cluster, tmp_path):
     search, clusters, said = (
         shutil.copytree(written / n, tmp_path / n) for n in ("search", "clusters", "commentary")
     )

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 import torch
+from lpc.pipelines import runtime
 
 import lpc
 from lpc.models import MODELS, model_class
 from lpc.models.frames.matcher import ENCODER
-from lpc.pipelines import runtime
 from lpc.settings import resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run

@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpc.analysis.pacing import speaking_seconds
+from lpc.commentary.pacing import speaking_seconds
 from lpc.games import game_named
 from lpc.games.mentions import EVENT, Claims
-from lpc.models.events.narrator import narration
 from lpc.settings import CommentateSettings
 from lpc.sources.discovery import discover
 from lpc.sources.match import load_match
 from tests.logs import details, kill, loaded, monster, save, timeline, tower
+from tests.writers import narration
 
 PACE = CommentateSettings()
 # Every way the narrator puts a killer before a victim.
@@ -24,7 +24,7 @@ KILLS = r"(?:kills|takes down|picks off|finishes off|cuts down|shuts down|catche
 
 def told(folder, events, gold=()):
     match = loaded(save(folder, timeline=timeline(events, gold), match=details()))
-    return " ".join(comment.text for comment in narration(match, PACE))
+    return " ".join(comment.text for comment in narration(match))
 
 
 def check_manner(comments):
@@ -47,9 +47,7 @@ def check_no_foresight(match, comments, cut):
     so_far = replace(
         match, events=[e for e in match.events if e.clock <= cut], end=cut, context=context
     )
-    assert [c for c in narration(so_far, PACE) if c.start < cut] == [
-        c for c in comments if c.start < cut
-    ]
+    assert [c for c in narration(so_far) if c.start < cut] == [c for c in comments if c.start < cut]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +103,7 @@ def test_any_game_is_told_in_full_in_order_and_without_foresight(tmp_path_factor
     match = loaded(
         save(tmp_path_factory.mktemp("game"), timeline=timeline(events), match=details())
     )
-    comments = narration(match, PACE)
+    comments = narration(match)
     check_manner(comments)
     assert {e["clock"] for c in comments for e in c.evidence} >= {e.clock for e in match.events}
     check_no_foresight(match, comments, match.events[len(events) // 2].clock - 0.5)
@@ -115,7 +113,7 @@ def test_the_professional_games(real_data):
     game, tally = game_named("league"), Counter()
     for source in discover(real_data / "league/pro-*").sources:
         match, _ = load_match(source, str(real_data / "league/data-dragon"))
-        comments = narration(match, PACE)
+        comments = narration(match)
         check_manner(comments)
         check_no_foresight(match, comments, match.end / 2)
         spoken = {entity.name: entity.spoken for entity in (*match.teams, *match.players)}
@@ -145,7 +143,7 @@ def test_real_football_has_every_goal_and_the_right_score(real_data):
     numbers = ["nil", "one", "two", "three", "four", "five", "six"]
     for number, result in list(results.items())[::3]:
         match = loaded(real_data / "football" / number / "events.json")
-        comments = narration(match, PACE)
+        comments = narration(match)
         check_manner(comments)
         check_no_foresight(match, comments, 2000)
         low, high = sorted(map(int, result.split(" - ")))
@@ -177,7 +175,7 @@ def test_any_other_game(tmp_path):
         ),
     ]
     (tmp_path / "game.jsonl").write_text("\n\n".join(map(json.dumps, rows)), "utf-16")
-    comments = narration(loaded(tmp_path / "game.jsonl"), PACE)
+    comments = narration(loaded(tmp_path / "game.jsonl"))
     assert comments[0].start == 65.3 and "{ada} captures the flag" in comments[0].text
     assert len({c.text for c in comments if "head shot by bo on {ada}" in c.text.lower()}) == 12
 
@@ -186,6 +184,6 @@ def test_a_side_with_no_players_has_no_line_up(tmp_path):
     alone = {"participantId": 1, "teamId": 100, "summonerName": "Alder", "championName": "Ahri"}
     practice = {**details(), "participants": [alone]}
     match = loaded(save(tmp_path, timeline=timeline([monster(300, 1)]), match=practice))
-    said = [comment.text for comment in narration(match, PACE)]
+    said = [comment.text for comment in narration(match)]
     (line_up,) = [text for text in said if re.search("have drafted|^For ", text)]
     assert "Blue side" in line_up and "Ahri" in line_up

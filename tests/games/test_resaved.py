@@ -18,7 +18,7 @@ from tests.support import touch
 pytestmark = pytest.mark.filterwarnings("ignore:Could not infer", "ignore:The default format")
 
 TEAMS = {"Herons": ["Ivy Marsh", "Una Reed"], "Stoats": ["Max Thorn", "Eli Gorse"]}
-IDS = {name: n for n, name in enumerate((name for own in TEAMS.values() for name in own), 1)}
+IDS = {name: n for n, name in enumerate((name for squad in TEAMS.values() for name in squad), 1)}
 LINEUPS = [
     {
         "team_name": team,
@@ -80,14 +80,14 @@ def football(seed, count=12):
         for clock in sorted(chance.randrange(2_700_000) / 1000 for _ in range(count)):
             team = chance.choice(list(TEAMS))
             player, other = ({"id": IDS[n], "name": n} for n in chance.sample(TEAMS[team], 2))
-            kind, own = chance.choice(
+            kind, details_of_kind = chance.choice(
                 [
                     ("Pass", {"pass": {"recipient": other, "length": 12.5}, "duration": 1.25}),
                     ("Shot", {"shot": {"outcome": {"name": "Goal"}}, "under_pressure": True}),
                     ("Bad Behaviour", {"bad_behaviour": {"card": {"name": "Yellow Card"}}}),
                 ]
             )
-            add(period, clock, kind, team, player=player, location=[100.5, 40.0], **own)
+            add(period, clock, kind, team, player=player, location=[100.5, 40.0], **details_of_kind)
     return rows
 
 

@@ -5,12 +5,14 @@ import pytest
 import torch
 
 import lpc
+from lpc.commentary.timeline import Timeline
 from lpc.encoders import hub
+from lpc.evaluation.models import evaluate_model
 from lpc.models import model_class
-from lpc.models.base import load_model
 from lpc.models.events.decoding import decode
 from lpc.models.events.settings import EventSettings
 from lpc.models.events.vocabulary import END, PAD, linearise
+from lpc.models.loading import load_model
 from lpc.settings import CommentateSettings, resolve
 from lpc.sources.discovery import discover
 from lpc.storage.dataset import Dataset
@@ -18,6 +20,7 @@ from lpc.storage.matches import read_match
 from lpc.storage.run import Run
 from lpc.training.job import Job
 from tests.logs import NAMES, details, kill, loaded, save, timeline
+from tests.writers import said, said_of
 
 MODELS = ["event-flat", "event-hierarchical"]
 
@@ -66,11 +69,11 @@ def test_the_paper_preset_trains_and_commentates(event_dataset, unseen, tmp_path
     model = fitted(event_dataset, tmp_path, name, "paper", max_steps=2, width=16, most_tokens=20)
     assert (model.lstm.num_layers, model.lstm.dropout, model.settings.batch_size) == (2, 0.5, 4)
     assert len(Run.at(tmp_path).read().training.history) == 1
-    assert model.commentate(unseen[1][0].source(), CommentateSettings()).comments
+    assert said_of(model, unseen[1][0].source())
 
 
 def test_it_learns_from_the_events(model, unseen):
-    scores = model.evaluate(*unseen, lambda *_: None).as_json()
+    scores = evaluate_model(model, *unseen).as_json()
     ours, baselines = scores["model"], scores["baselines"]
     assert list(baselines) == [
         "unguarded",
@@ -99,18 +102,24 @@ def test_it_learns_from_the_events(model, unseen):
 def test_players_never_seen_in_training_come_out_right(model, tmp_path, decoding):
     events = [kill(60 * n + 20, n + 1, n + 6) for n in range(5)]
     (source,) = discover(save(tmp_path, timeline=timeline(events), match=details())).sources
-    comments = model.commentate(source, CommentateSettings(decoding=decoding, guard=False)).comments
+    comments = said_of(model, source, decoding=decoding, guard=False)
     text = " ".join(comment.text for comment in comments)
     assert sum(name.split()[1] in text for name in NAMES) >= 7
     assert not [person for person in model.people if re.search(rf"\b{person.spoken}\b", text)]
     assert "<" not in text and all(a.end < b.start for a, b in pairwise(comments))
 
 
+def test_a_log_that_is_fed_event_by_event_gives_the_same_lines(model, unseen):
+    match, _ = read_match(unseen[0], unseen[1][0])
+    whole = said(model, Timeline(match=match))
+    assert whole and said(model, Timeline.growing(match, match.events)) == whole
+
+
 def test_batching_and_padding_change_nothing(model, unseen):
     match, windows = read_match(unseen[0], unseen[1][0])
     settings = CommentateSettings(candidates=1)
-    alone = [lines for window in windows[:6] for lines in model.write(match, [window], settings)]
-    assert model.write(match, windows[:6], settings) == alone
+    alone = [lines for window in windows[:6] for lines in model.draft(match, [window], settings)]
+    assert model.draft(match, windows[:6], settings) == alone
 
 
 def test_decoding_step_by_step_gives_the_training_likelihood(model, unseen, monkeypatch):
@@ -150,13 +159,13 @@ def test_the_writer_starts_from_t5_and_its_run_needs_no_hub(
     monkeypatch.setattr(hub, "load", None)
     writer = load_model(Run.at(tmp_path))
     match, windows = read_match(unseen[0], unseen[1][0])
-    place = next(n for n, own in enumerate(w for w in windows if w.lines) if n and own.events)
+    place = next(n for n, window in enumerate(w for w in windows if w.lines) if n and window.events)
     ((inputs, targets),) = writer.examples(unseen[0], unseen[1][0], [place])
     given, wanted = (writer.tokenizer.decode((ids - 1).tolist()) for ids in (inputs, targets))
     assert re.match(r"phase \d+, .* before: .*now: #\d+ Adam ", given) and wanted.startswith("#")
     assert not [player for player in match.players if player.spoken in given + wanted]
     settings = CommentateSettings(candidates=2)
-    assert [len(drafts) for drafts in writer.write(match, windows[:3], settings)] == [2] * 3
-    said = writer.commentate(unseen[1][0].source(), settings.model_copy(update={"candidates": 1}))
-    told = {event["clock"] for comment in said.comments for event in comment.evidence}
+    assert [len(drafts) for drafts in writer.draft(match, windows[:3], settings)] == [2] * 3
+    comments = said_of(writer, unseen[1][0].source(), candidates=1)
+    told = {event["clock"] for comment in comments for event in comment.evidence}
     assert told >= {event.clock for event in match.events if event.type == "CHAMPION_KILL"}

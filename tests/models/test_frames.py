@@ -7,11 +7,15 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lpc.models.frames import scoring
+from lpc.commentary.timeline import Timeline
+from lpc.evaluation.ranking import rank_true_lines
 from lpc.models.frames.bank import Bank
+from lpc.models.frames.base import FrameRetriever
 from lpc.models.frames.cnn import FrameCnn, FrameCnnSettings, WideLinear
-from lpc.models.frames.speaking import View, speak
-from lpc.settings import CommentateSettings, resolve
+from lpc.records import Frame
+from lpc.settings import resolve
+from lpc.storage.pairs import Pairs
+from tests.writers import said as comments_of
 
 EYE = np.eye(20, dtype=np.float32)
 
@@ -38,31 +42,58 @@ def test_the_wide_layer_has_a_plain_layers_gradients():
 def test_a_picture_query_is_as_distant_as_the_line_that_it_chooses():
     bank = Bank.of([("", ["a", "b"], EYE[:2])])
     source = SimpleNamespace(game=None, group="g", source_id="s", name="n")
-    pairs = scoring.Pairs(source, [0, 1], [b"", b""], ["a", "b"], [0, 1], EYE[:2], None)
+    pairs = Pairs(source, [0, 1], [b"", b""], ["a", "b"], [0, 1], EYE[:2], None)
     far_but_nearest_a = (EYE[5] + 0.01 * EYE[0])[None].repeat(2, 0)
     guessed = [(pairs, {"model": far_but_nearest_a})]
-    scored = scoring.evaluate(guessed, 2, bank, bank, print, lambda v, _: np.ones_like(v[:, :1]))
+    scored = rank_true_lines(guessed, 2, bank, bank, print, lambda v, _: np.ones_like(v[:, :1]))
     assert scored.model["cosine_distance"].value == 0.5
 
 
-def spoken(scenes, lines=20, **settings):
+class GivenQueries(FrameRetriever):
+    neighbours = 0
+
+    def predict(self, jpegs, images=None):
+        return images
+
+
+class Blurred(GivenQueries):
+    """Each frame's query takes in two frames on each side."""
+
+    neighbours = 2
+
+    def view(self, vectors, game):
+        padded = np.pad(vectors, ((2, 2), (0, 0)))
+        return super().view(vectors + sum(padded[n : n + len(vectors)] for n in range(5)) / 8, game)
+
+
+def spoken(scenes, lines=20, kind=GivenQueries, at_once=512, **settings):
     texts = [" ".join(f"line{n}word{k}" for k in range(n + 1)) for n in range(lines)]
-    bank, queries = Bank.of([("", texts, EYE[:lines])]), EYE[scenes]
-    view = View(list(map(float, range(len(scenes)))), len(scenes), queries, bank, 0.3)
-    return [(own, texts.index(own.text)) for own in speak(view, CommentateSettings(**settings))]
+    model = kind()
+    model.bank = Bank.of([("", texts, EYE[:lines])])
+    frames = [Frame(float(time), b"", EYE[scene]) for time, scene in enumerate(scenes)]
+    timeline = Timeline(frames, duration=len(scenes), frames_at_once=at_once)
+    return [(c, texts.index(c.text)) for c in comments_of(model, timeline, **settings)]
+
+
+@given(st.lists(st.integers(0, 19), min_size=1, max_size=40), st.integers(1, 9))
+def test_how_many_frames_come_at_once_changes_no_line(scenes, at_once):
+    for kind in (GivenQueries, Blurred):
+        assert spoken(scenes, kind=kind, at_once=at_once) == spoken(scenes, kind=kind)
 
 
 @given(st.lists(st.integers(0, 19), min_size=1, max_size=60))
 def test_lines_follow_the_frames_without_overlap_or_repeats(scenes):
     said = spoken(scenes)
     assert all(before.end < after.start for (before, _), (after, _) in pairwise(said))
-    assert all(own.end <= len(scenes) and scenes[int(own.start)] == line for own, line in said)
+    assert all(
+        comment.end <= len(scenes) and scenes[int(comment.start)] == line for comment, line in said
+    )
     assert len({line for _, line in said}) == len(said)
 
 
 def test_it_speaks_on_a_change_and_only_if_a_line_fits():
     said = spoken([0] * 20 + [9] * 20 + [1] * 20 + [0] * 20, lines=5)
-    assert [(own.start, line) for own, line in said] == [(0, 0), (40, 1)]
+    assert [(comment.start, line) for comment, line in said] == [(0, 0), (40, 1)]
 
 
 def test_one_setting_says_how_talkative_it_is():

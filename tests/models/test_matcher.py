@@ -10,9 +10,10 @@ import torch
 from PIL import Image
 
 import lpc
-from lpc.models.base import load_model
+from lpc.evaluation.models import evaluate_model
 from lpc.models.frames.bank import Bank
 from lpc.models.frames.matcher import MatcherSettings
+from lpc.models.loading import load_model
 from lpc.records import SPLITS
 from lpc.storage import tables
 from lpc.storage.dataset import Dataset
@@ -55,7 +56,7 @@ def said(video, out, run, **settings):
 def test_with_no_pairs_it_says_what_fits_when_the_scene_changes(matched_dataset, tour, tmp_path):
     assert lpc.train(matched_dataset, tmp_path / "run").model == "frame-matcher"
     bank = Bank.load(Run.at(tmp_path / "run").root)
-    assert {game: len(bank.texts[own]) for game, own in bank.games.items()} == {
+    assert {game: len(bank.texts[span]) for game, span in bank.games.items()} == {
         "blocks": 6,
         "racing": 2,
     }
@@ -69,8 +70,18 @@ def test_with_no_pairs_it_says_what_fits_when_the_scene_changes(matched_dataset,
 def test_the_writer_words_lines_of_its_own(matched_dataset, tour, tmp_path):
     lpc.train(matched_dataset, tmp_path / "run", model="frame-writer", preset="tiny")
     first, *_ = said(tour, tmp_path / "out", tmp_path / "run", words_per_minute=400)
-    matched = [own["line"] for own in first["evidence"] if "line" in own]
+    matched = [item["line"] for item in first["evidence"] if "line" in item]
     assert "snow" in matched[0].lower() and first["text"] not in matched
+
+
+def test_frames_that_come_one_at_a_time_give_the_same_lines(matched_dataset, tour, tmp_path):
+    lpc.train(matched_dataset, tmp_path / "run")
+    commentator = lpc.load(tmp_path / "run", game="blocks", talkativeness=1)
+    pictures = [(time, Image.open(tour.parent / f"{time // 4}.png")) for time in range(0, 16, 2)]
+    whole, live = commentator(pictures), list(commentator.stream(iter(pictures)))
+    assert len(whole) > 1 and [(c.start, c.text) for c in live] == [
+        (c.start, c.text) for c in whole
+    ]
 
 
 def test_a_dataset_of_another_encoder_is_told_what_to_do(dataset, tmp_path):
@@ -111,6 +122,6 @@ def test_the_adapter_is_kept_only_if_it_helps_on_validation(dataset, tmp_path, t
         torch.device("cpu")
     )
     assert f"The adapter is {verdict}" in run.read().training.note
-    scores = load_model(run).evaluate(data, test, lambda *_: None).as_json()
+    scores = evaluate_model(load_model(run), data, test).as_json()
     assert scores["model"]["percentile_rank"] < 0.1
     assert (scores["baselines"]["untrained"]["percentile_rank"] > 0.3) == (verdict == "kept")

@@ -2,11 +2,12 @@ import json
 
 import pytest
 
+from lpc.commands.commentate import Commentated
 from lpc.errors import UsageError
+from lpc.files.location import Location
 from lpc.outputs.commentary import output_stems, to_json_lines, to_srt, to_vtt, write_commentary
-from lpc.outputs.results import Commentated, Problem
+from lpc.outputs.summary import Problem
 from lpc.records import Comment, Source
-from lpc.storage.location import Location
 from lpc.storage.receipts import Subject
 
 

@@ -1,4 +1,4 @@
-from lpc.storage.text import clock
+from lpc.files.text import clock
 
 
 def test_a_clock_starts_at_zero():

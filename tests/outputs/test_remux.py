@@ -2,8 +2,8 @@ import av
 import numpy as np
 import pytest
 
+from lpc.files.location import Location
 from lpc.outputs.remux import rewrite
-from lpc.storage.location import Location
 
 
 def test_pictures_with_no_times_follow_one_another(tmp_path):

@@ -11,6 +11,8 @@ from ray.autoscaler._private.fake_multi_node.node_provider import FakeMultiNodeP
 
 class Provider(FakeMultiNodeProvider):
     def _create_node_with_resources_and_labels(self, *arguments):
-        own = partial(parameter.RayParams, temp_dir=tempfile.mkdtemp(prefix="", dir=Path.home()))
-        with self.lock, patch.object(parameter, "RayParams", own):
+        in_home = partial(
+            parameter.RayParams, temp_dir=tempfile.mkdtemp(prefix="", dir=Path.home())
+        )
+        with self.lock, patch.object(parameter, "RayParams", in_home):
             super()._create_node_with_resources_and_labels(*arguments)

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.outputs.playable import playable_copy
 from lpc.outputs.remux import rewrite
 from lpc.records import SPEECH_RATE
@@ -19,7 +20,6 @@ from lpc.sources.subtitles.track import track_lines
 from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
 from lpc.sources.video.sound import stretches
-from lpc.storage.location import Location
 from tests.footage import ffmpeg, picture_of, steady, time_shown, write_srt, write_video
 
 PIECE, FPS = 4, 10
@@ -137,7 +137,7 @@ def test_any_two_breaks_are_mended(tmp_path_factory, form, first, second):
 
 def test_a_stream_may_change_its_ids_at_a_break(tmp_path):
     ids = [("-mpegts_start_pid", pid) for pid in (256, 512, 256)]
-    pieces = (piece(tmp_path, n, 0, "mpegts", options=own) for n, own in enumerate(ids))
+    pieces = (piece(tmp_path, n, 0, "mpegts", options=pids) for n, pids in enumerate(ids))
     (tmp_path / "advert.ts").write_bytes(b"".join(pieces))
     assert_plays_through(Location.of(tmp_path / "advert.ts"))
 

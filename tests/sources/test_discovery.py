@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 
 from lpc.errors import UsageError
-from lpc.sources.describing import unread_row
+from lpc.files.location import Location
+from lpc.ingestion.describing import unread_row
+from lpc.ingestion.plan.staleness import staleness
 from lpc.sources.discovery import discover
-from lpc.sources.identity import identify
+from lpc.sources.discovery.identity import identify
 from lpc.sources.images import numbered_frames
 from lpc.sources.match import load_match
-from lpc.sources.staleness import staleness
 from lpc.storage.file_index import FileIndex
-from lpc.storage.location import Location
-from lpc.storage.receipts import write_own
+from lpc.storage.receipts import write_with_receipt
 from tests.logs import details, kill, save, timeline
 from tests.support import touch
 
@@ -32,7 +32,7 @@ def test_a_mixed_archive(tmp_path):
     touch(tmp_path, "paper/a_frames/images/image-00000001.png", "paper/a_commentary.txt")
     touch(tmp_path, "shots/metadata.jsonl", "shots/1.jpg", "bare/1.png")
     touch(tmp_path, "out/dataset.json", "out/x.mp4", text='{"format_version": 1}')
-    write_own(Location.of(tmp_path / "ep.10.srt"), b"generated")
+    write_with_receipt(Location.of(tmp_path / "ep.10.srt"), b"generated")
     assert found(tmp_path) == {
         "Ep 1 [x].MP4": ("video", "Ep 1 [x].en.vtt"),
         "ep.1.mkv": ("video", "ep.1.srt"),
@@ -61,7 +61,15 @@ def test_a_source_is_the_same_however_it_is_reached(tmp_path):
     (tmp_path / "link").symlink_to("real")
     ways = ["real", "link", "link/a.mp4", "real/*.mp4", "list.csv"]
     sources = [discover(tmp_path / way).sources[0] for way in ways]
-    assert len({(own.path, own.content, own.subtitles_content) for own in identify(sources)}) == 1
+    assert (
+        len(
+            {
+                (source.path, source.content, source.subtitles_content)
+                for source in identify(sources)
+            }
+        )
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,7 +117,7 @@ def test_an_ambiguous_manifest_is_refused(tmp_path, text, cause):
 
 def test_nothing_of_the_users_is_taken_for_lpcs_own_or_found_twice(tmp_path):
     touch(tmp_path, "2024/a.mp4", "2024/dataset.json")
-    write_own(Location.of(tmp_path / "2024/a.srt"), b"generated")
+    write_with_receipt(Location.of(tmp_path / "2024/a.srt"), b"generated")
     touch(tmp_path, "2024/a.srt", text="real subtitles, saved over them")
     (tmp_path / "latest").symlink_to("2024")
     assert found(tmp_path) == {"2024/a.mp4": ("video", "a.srt")}
@@ -180,7 +188,7 @@ def test_chapters_empty_files_and_other_tools_manifests_get_in_nobodys_way(tmp_p
     touch(tmp_path, "b.en.json3", text="")
     touch(tmp_path, "deep/manifest.csv", text="file,md5\na,b")
     subtitles = {"a.mp4": None, "b.mp4": "b.en.vtt", "c.eng.srt": "c.eng.srt"}
-    assert {name: own for name, (_, own) in found(tmp_path).items()} == subtitles
+    assert {name: paired for name, (_, paired) in found(tmp_path).items()} == subtitles
 
 
 def test_a_manifest_in_a_folder_breaks_no_pair(tmp_path):
@@ -188,7 +196,7 @@ def test_a_manifest_in_a_folder_breaks_no_pair(tmp_path):
     save(tmp_path, t=timeline([]), u=timeline([]))
     touch(tmp_path, "manifest.csv", text="video,events,Offset (s)\na.mp4,\n,t.json,4\nu.mp4,")
     subtitles = {"a.mp4": "a.en.vtt", "t.json": "t.srt", "u.json": "u.srt", "u.mp4": "u.srt"}
-    assert {name: own for name, (_, own) in found(tmp_path).items()} == subtitles
+    assert {name: paired for name, (_, paired) in found(tmp_path).items()} == subtitles
 
 
 def test_a_log_finds_its_recording_across_folders_of_one_kind(tmp_path):
@@ -233,6 +241,6 @@ def test_captions_own_the_deep_pictures_that_they_list(tmp_path):
 
 
 def test_status_and_the_narrator_load_no_decoder():
-    modules = "lpc.pipelines.status, lpc.pipelines.commentate, lpc.models.events.narrator"
+    modules = "lpc.commands.status, lpc.commands.commentate, lpc.commentary.narrator"
     script = f"import sys, {modules}; print(sorted(sys.modules.keys() & {{'av', 'PIL'}}))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -41,7 +41,7 @@ def test_an_abandoned_call_leaves_nothing_for_the_next(generator):
     assert list(isolated(generator, patience=60)) == [1, 2, 3, 4]
 
 
-def test_a_video_that_hangs_fails_alone(cluster, sample, tiny_image_encoder, tmp_path):
+def test_a_video_that_hangs_fails_alone(ray_cluster, sample, tiny_image_encoder, tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/good.mp4").write_bytes((sample / "walk-08.mp4").read_bytes())
     os.mkfifo(tmp_path / "in/stuck.mp4")  # opening it blocks for ever

@@ -19,7 +19,7 @@ resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 from lpc.settings import IngestSettings
 from lpc.sources.discovery import discover
-from lpc.sources.reader import read_source
+from lpc.ingestion.stages.read import read_source
 (source,) = discover(sys.argv[1]).sources
 print(list(read_source(source, IngestSettings(sampling="exact"), None))[-1].error)
 """
@@ -94,6 +94,7 @@ def endless_alignment(folder):
         (endless_alignment, "too long to align"),
     ],
 )
+@pytest.mark.slow  # it writes hundreds of megabytes
 def test_past_a_limit_the_refusal_is_quick_and_clear(tmp_path, monkeypatch, make, cause):
     for name, value in FEW_THREADS.items():
         monkeypatch.setenv(name, value)

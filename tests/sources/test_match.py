@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpc.analysis.alignment import align
 from lpc.errors import SourceError
+from lpc.files.location import Location
+from lpc.files.text import parse_seconds
+from lpc.games.windows import cut_windows
 from lpc.outputs.commentary import to_srt
 from lpc.records import Comment, Entity, Event, Line, Match, Timing
+from lpc.sources.alignment import align
 from lpc.sources.discovery import discover
 from lpc.sources.match import estimate_timing, load_match
 from lpc.sources.subtitles import read_lines
-from lpc.sources.windows import cut_windows
-from lpc.storage.location import Location
-from lpc.storage.text import parse_seconds
 from tests.footage import ffmpeg, steady, write_srt, write_video
 from tests.logs import details, kill, save, timeline
 from tests.support import touch

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from lpc.files.location import Location
 from lpc.settings import SamplingSettings
 from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
-from lpc.storage.location import Location
 
 
 def first_frame_by_ffmpeg(path, stream):

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.sources.discovery import discover
 from lpc.sources.subtitles import read_lines
-from lpc.storage.location import Location
 from tests.captions import clock, each, sbv
 
 CUES = [(1, 3, "Café's on fire!"), (6005, 6007.5, "We need 3 buckets.")]

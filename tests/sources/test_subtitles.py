@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.outputs.commentary import to_srt, to_vtt
 from lpc.records import Comment, Line
 from lpc.sources.subtitles import parse_lines, read_lines
 from lpc.sources.subtitles.lines import MAX_SENTENCE_WORDS, line_at
-from lpc.storage.location import Location
 
 SRT = """1
 00:00:01,000 --> 00:00:03,000

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.records import Segment
 from lpc.settings import SamplingSettings
 from lpc.sources.video import sample_frames
 from lpc.sources.video.container import open_video
 from lpc.sources.video.selection import Packet, Sampler, packets_to_decode
-from lpc.storage.location import Location
 from tests.footage import CODECS, steady, time_shown, unsteady, write_video
 
 CASES = [(codec, steady) for codec in CODECS] + [(c, unsteady) for c in ("h264", "vp9", "av1")]
@@ -122,9 +122,11 @@ def test_exactly_what_the_wanted_frames_depend_on_is_decoded(groups, fps, exact)
     wanted = sorted(sampler.slot(packet.time) for packet in decoded if packet.wanted)
     assert wanted == sorted({sampler.slot(packet.time) for packet in packets})
     for group in range(len(groups)):
-        own = [packet for packet in decoded if packet.payload == group]
-        assert own == [packet for packet in packets if packet.payload == group][: len(own)]
-        assert not own or own[-1].wanted
+        in_group = [packet for packet in decoded if packet.payload == group]
+        assert (
+            in_group == [packet for packet in packets if packet.payload == group][: len(in_group)]
+        )
+        assert not in_group or in_group[-1].wanted
 
 
 @pytest.mark.parametrize("sampling", ["cheapest", "exact"])
@@ -135,8 +137,8 @@ def test_segments_add_up_to_the_whole(clip, sampling, total, monkeypatch):
     frames = []
     for number in range(total):
         with open_video(file) as video:
-            own = list(sample_frames(file, video, settings, segment=Segment(number, total)))
+            in_segment = list(sample_frames(file, video, settings, segment=Segment(number, total)))
         assert video.damage is None
-        assert len(own) <= 24 / total + 2 or not video.is_seekable
-        frames += own
+        assert len(in_segment) <= 24 / total + 2 or not video.is_seekable
+        frames += in_segment
     assert frames == sampled(clip[0], sampling=sampling, fps=2)[0]

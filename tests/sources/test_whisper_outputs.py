@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.sources.discovery import discover
 from lpc.sources.subtitles import parse_lines, read_lines
-from lpc.storage.location import Location
 from tests.captions import clock, each, said, segments, srt, vtt
 from tests.support import touch
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from lpc.files.location import Location
 from lpc.storage import tables
 from lpc.storage.commits import recover
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
 from lpc.storage.run import Plan, Run
 from tests.support import touch
 
@@ -47,7 +47,7 @@ def test_pairs_are_found_by_their_place(copy, places):
         [frames.slice(first, 4) for first in range(0, len(frames), 4)],
     )
     paired = frames.filter(frames["line"].is_valid())["time"].to_pylist()
-    found = [t for own in copy.pairs(row, ["time"], places) for t in own["time"]]
+    found = [t for rows in copy.pairs(row, ["time"], places) for t in rows["time"]]
     assert [time.as_py() for time in found] == [paired[place] for place in places]
 
 

@@ -3,11 +3,11 @@ import time
 import pytest
 
 from lpc.errors import LpcError
+from lpc.files.location import Location
 from lpc.storage import lock
-from lpc.storage.location import Location
 
 
-@pytest.fixture(params=["local", "s3"])
+@pytest.fixture(params=["local", pytest.param("s3", marks=pytest.mark.slow)])
 def folder(request, tmp_path, monkeypatch):
     monkeypatch.setattr(lock, "RENEW_SECONDS", 0.3)
     on_s3 = request.param == "s3"

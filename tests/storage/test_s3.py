@@ -12,12 +12,12 @@ import pytest
 from werkzeug.serving import DechunkedInput
 
 import lpc
+from lpc.files import s3
+from lpc.files.location import Location
 from lpc.records import Source
 from lpc.settings import SamplingSettings
 from lpc.sources.discovery import discover
 from lpc.sources.recording import Recording
-from lpc.storage import s3
-from lpc.storage.location import Location
 from lpc.storage.lock import exclusively
 from tests.support import upload
 
@@ -153,7 +153,7 @@ def test_a_listing_goes_past_a_thousand_keys(folder):
     assert {source.name for source in discover(folder).sources} == names
 
 
-def test_a_rerun_with_nothing_to_do_opens_no_source(proxy, cluster, folder, sample):
+def test_a_rerun_with_nothing_to_do_opens_no_source(proxy, ray_cluster, folder, sample):
     for file in sorted((sample.parent / "simulated-matches").glob("*.json"))[:4]:
         Location.of(file).copy_to(folder / "in" / file.name)
     read = lpc.ingest(folder / "in", folder / "dataset").sources
@@ -162,7 +162,7 @@ def test_a_rerun_with_nothing_to_do_opens_no_source(proxy, cluster, folder, samp
     assert not [path for _, path, _ in proxy.seen if "/in/" in path and ".json" in path]
 
 
-def test_the_other_commands(cluster, folder, dataset, sample):
+def test_the_other_commands(ray_cluster, folder, dataset, sample):
     stored = upload(dataset, (folder / "dataset").uri)
     assert lpc.cluster(stored, folder / "clusters", k=2).summary["k"] == 2
     tuned = lpc.tune(stored, folder / "search", model="frame-cnn", preset="tiny", trials=1)

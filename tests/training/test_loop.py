@@ -37,11 +37,11 @@ def test_a_training_killed_in_mid_epoch_resumes_to_the_same_weights(dataset, tmp
         broken.fit(CPU, die)
     with pytest.raises(UsageError, match=r"dropout is 0\.1 there and 0\.5 here"):
         job(dataset, tmp_path / "broken", dropout=0.5).claim_folder()
-    shares = []
+    shares, checkpoints = [], []
     assert broken.claim_folder()
-    broken.fit(CPU, lambda report: shares.append(report.share))
+    broken.fit(CPU, lambda r: (shares.append(r.share), checkpoints.append(r.has_new_checkpoint)))
 
-    assert shares[0] > 0.55
+    assert shares[0] > 0.55 and all(checkpoints)
     assert broken.run.weights.read_bytes() == whole.run.weights.read_bytes()
     assert broken.run.read().training == whole.run.read().training
     assert not broken.claim_folder()

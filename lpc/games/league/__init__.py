@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
-from lpc.games.generic import opens_with_event
+from lpc.games.generic.reader import opens_with_event
 from lpc.games.league import forms, live_client, modes, timeline
 from lpc.games.league.data_dragon import DataDragon
 from lpc.games.league.objectives import is_steal
-from lpc.games.league.story import Story
+from lpc.games.league.story import LeagueStory
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, RED
 from lpc.games.narration import Beat
 from lpc.games.resaved import parse_log
@@ -94,4 +94,4 @@ class League(Game):
             }
 
     def beats(self, match: Match) -> Iterator[Beat]:
-        return Story(match).beats()
+        return LeagueStory(match).beats()

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from lpc.errors import SourceError
-from lpc.storage.location import Location
-from lpc.storage.text import parse_file, parse_json
+from lpc.files.location import Location
+from lpc.files.text import parse_file, parse_json
 
 # Completed items cost at least this, and their components less.
 MAJOR_ITEM_GOLD = 2200

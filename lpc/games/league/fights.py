@@ -36,8 +36,8 @@ class Fights:
                 self.fight = []
             phrases = []
             for _, run in groupby(burst, key=lambda kill: kill.actor):
-                own = list(run)
-                phrases += self._kills(own, max(map(self._count, own)), len(burst) == 1)
+                in_a_row = list(run)
+                phrases += self._kills(in_a_row, max(map(self._count, in_a_row)), len(burst) == 1)
             yield Beat(time, Weight.ESSENTIAL, phrases + self._verdict(burst), burst)
 
     def _count(self, kill: Event) -> int:
@@ -51,17 +51,17 @@ class Fights:
         self.streaks[kill.actor] += 1
         return self.streaks.pop(kill.target or "", 0)
 
-    def _kills(self, own: list[Event], shutdown: int, alone: bool) -> list[Phrase]:
+    def _kills(self, kills: list[Event], shutdown: int, alone: bool) -> list[Phrase]:
         """One player's kills in a row. `shutdown` is the longest streak that they ended."""
-        first, killer = own[0], own[0].actor
-        earlier, self.fight = self.fight, self.fight + own
-        victims = listed([self.spoken[kill.target or ""] for kill in own])
+        first, killer = kills[0], kills[0].actor
+        earlier, self.fight = self.fight, self.fight + kills
+        victims = listed([self.spoken[kill.target or ""] for kill in kills])
         if killer is None:
             return [
                 say(
                     "{b} {is_} executed, and nobody gets the gold.",
                     b=victims,
-                    is_="are" if own[1:] else "is",
+                    is_="are" if kills[1:] else "is",
                 )
             ]
         fields = {"a": self.spoken[killer], "b": victims, "team": self.spoken[first.team or ""]}
@@ -73,7 +73,7 @@ class Fights:
                 "| {a} kills {b}, and that's first blood for {team}! "
                 "| First blood to {team}, as {a} finishes off {b}!"
             )
-        elif shutdown >= SHUTDOWN_STREAK and len(own) == 1:
+        elif shutdown >= SHUTDOWN_STREAK and len(kills) == 1:
             wordings = (
                 "{a} shuts down {b}! | Shutdown! {a} kills {b}. "
                 "| {a} takes down {b} and collects the shutdown."
@@ -93,7 +93,7 @@ class Fights:
                 "But {a} answers, and kills {b}. | {a} hits back and takes down {b}. "
                 "| In return, {a} finishes off {b}. | {a} kills {b} for {team} in reply."
             )
-        elif len(own) > 1:
+        elif len(kills) > 1:
             wordings = "{a} takes down {b}. | {a} kills {b}. | {a} cuts down {b}."
         elif not first.others:
             wordings = (
@@ -109,7 +109,7 @@ class Fights:
                     "{multi}! | {multi} for {a}!", multi=MULTI_KILLS[run], **fields
                 )
             )
-        if shutdown >= SHUTDOWN_STREAK + 1 and len(own) == 1:
+        if shutdown >= SHUTDOWN_STREAK + 1 and len(kills) == 1:
             phrases.append(
                 aside(
                     "That ends {b}'s streak of {n}. | {b}'s run ends at {n}.",
@@ -117,7 +117,7 @@ class Fights:
                     b=victims,
                 )
             )
-        elif shutdown >= SHUTDOWN_STREAK and len(own) > 1:
+        elif shutdown >= SHUTDOWN_STREAK and len(kills) > 1:
             phrases.append(aside("And there's a shutdown in that. | That includes a shutdown."))
         elif alone and not earlier and self.streaks[killer] in (3, 5, 8):
             wordings = "That's {n} without dying for {a}. | {a} is on a streak of {n}."

@@ -1,4 +1,4 @@
-"""Reads the game client's own `allgamedata`, into the same records as a timeline."""
+"""Reads the game client's `allgamedata`, into the same records as a timeline."""
 
 import re
 from collections.abc import Iterator

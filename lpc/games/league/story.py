@@ -12,7 +12,7 @@ from lpc.records import Event, Match
 LINE_UP_SECONDS = 12
 
 
-class Story:
+class LeagueStory:
     def __init__(self, match: Match) -> None:
         self.match = match
         self.spoken = match.spoken_names()

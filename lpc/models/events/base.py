@@ -1,31 +1,28 @@
-"""A trained event model as a commentator: its drafts go through the fact guard, then to air."""
+"""What the trained event models share: they write several drafts of each window of a match."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from lpc.analysis.pacing import Cue, schedule
-from lpc.errors import SourceError, UsageError
-from lpc.models.base import Spec
-from lpc.models.events.guard import LATEST_SECONDS, Checked, Draft, Guard, ordinary_words
-from lpc.models.events.vocabulary import TIMES
-from lpc.models.events.written import Written, by_window
+from lpc.commentary.guard import ordinary_words
+from lpc.commentary.moments import Increment, WindowMoment, window_moments
+from lpc.commentary.timeline import Timeline
+from lpc.commentary.writer import Candidate, Context, Spec, Writer
+from lpc.errors import SourceError
+from lpc.models.events.vocabulary import TIME_BINS
 from lpc.models.network import Batch, Example, Network
-from lpc.progress import Update
-from lpc.records import Comment, Commentary, Entity, Evaluation, Match, Source, SourceRow, Window
+from lpc.records import Entity, Match, SourceRow, Window
 from lpc.settings import CommentateSettings
-from lpc.sources.match import load_match
-from lpc.sources.windows import cut_windows
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
 
 UNTIMED_LINE_WORDS = 14
 
-Lines = list[tuple[int | None, str]]  # each with its moment in the window, if the model gave one
+Lines = list[tuple[int | None, str]]  # each with its time bin in the window, if the model gave one
 
 
-class EventModel(Network):
+class EventModel(Writer, Network):
     kinds = ("events",)
     needs = "event logs with their commentary"
     windows_at_once = 64
@@ -33,15 +30,18 @@ class EventModel(Network):
     def __init__(self, settings: Any, spec: Spec) -> None:
         super().__init__(settings, spec)
         self.people = [Entity(**person) for person in spec["people"]]
+        self.ordinary_words = spec["ordinary_words"]
 
     @abstractmethod
-    def write(
+    def draft(
         self, match: Match, windows: list[Window], settings: CommentateSettings
     ) -> list[list[Lines]]:
         """For each of a match's windows, `settings.candidates` drafts, the likeliest first."""
 
     @abstractmethod
-    def surprise(self, match: Match, windows: list[Window], inputs: list[Window]) -> list[float]:
+    def negative_log_likelihood(
+        self, match: Match, windows: list[Window], inputs: list[Window]
+    ) -> list[float]:
         """The negative log-likelihood of each window's commentary, given the events of `inputs`."""
 
     @classmethod
@@ -53,7 +53,7 @@ class EventModel(Network):
             for source in train:
                 match, windows = read_match(dataset, source)
                 games.add(match.game)
-                people.update({own.name: own for own in (*match.teams, *match.players)})
+                people.update({entity.name: entity for entity in (*match.teams, *match.players)})
                 yield from (line.text for window in windows for line in window.lines or [])
 
         return {
@@ -69,82 +69,37 @@ class EventModel(Network):
             batch = self.collate(list(examples[first : first + self.windows_at_once]))
             yield tuple(tensor.to(self.device) for tensor in batch)
 
-    def commentate(self, source: Source, settings: CommentateSettings) -> Commentary:
-        match, _ = load_match(source, settings.data_dragon, language=settings.language)
-        windows = cut_windows(match, None, self.spec["window"])
-        said = self._aired(match, windows, self._drafts(match, windows, settings), settings)
-        return Commentary([comment for _, comment in said])
+    @property
+    def window_seconds(self) -> float:
+        return float(self.spec["window"])
 
-    def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
-        from lpc.models.events.scoring import evaluate
+    def find_moments(self, timeline: Timeline) -> Iterator[Increment[WindowMoment]]:
+        if (game := timeline.log.game) not in (games := self.spec["games"]):
+            raise SourceError(f"it is a {game} log, and the run learned only {games}")
+        return window_moments(timeline, self.window_seconds)
 
-        if dataset.settings["window"] != (window := self.spec["window"]):
-            raise UsageError(f"the run learned windows of {window:g} s; ingest with that --window")
-        return evaluate(dataset, sources, self._written, update, self.surprise)
-
-    def _written(self, match: Match, windows: list[Window]) -> Written:
-        settings = CommentateSettings()
-        drafts = self._drafts(match, windows, settings)
-
-        def said(guard: bool) -> list[list[Comment]]:
-            own = settings.model_copy(update={"guard": guard})
-            return by_window(self._aired(match, windows, drafts, own), windows)
-
-        guarded, unguarded = said(True), said(False)
-        return Written(
-            [" ".join(comment.text for comment in own) for own in guarded],
-            [" ".join(comment.text for comment in own) for own in unguarded],
-            [" ".join(text for _, text in own[0]) for own in drafts],
-            [(sum(c.by == "narrator" for c in own), len(own)) for own in guarded],
-        )
-
-    def _drafts(
-        self, match: Match, windows: list[Window], settings: CommentateSettings
-    ) -> list[list[Draft]]:
-        if match.game not in (games := self.spec["games"]):
-            raise SourceError(f"it is a {match.game} log, and the run learned only {games}")
-        if not settings.guard:
+    def write(self, moments: list[WindowMoment], context: Context) -> Iterator[list[Candidate]]:
+        match, settings = context.timeline.log, context.settings
+        if not settings.guard:  # nothing would choose between several
             settings = settings.model_copy(update={"candidates": 1})
-        return [
-            [[line for line in _timed(lines, window) if line[0] <= match.end] for lines in own]
-            for window, own in zip(windows, self.write(match, windows, settings), strict=True)
-        ]
-
-    def _aired(
-        self,
-        match: Match,
-        windows: list[Window],
-        drafts: list[list[Draft]],
-        settings: CommentateSettings,
-    ) -> Iterator[tuple[float, Comment]]:
-        """Each comment, with the game time that it is about."""
-        guard = Guard(match, self.people, self.spec["ordinary_words"])
-        cues = guard.cues(windows, drafts) if settings.guard else _unguarded(guard, windows, drafts)
-        clocks = {id(cue): clock for clock, cue in cues}
-        on_air = (cue for _, cue in cues if cue.time >= 0)
-        return ((clocks[id(cue)], comment) for cue, comment in schedule(on_air, settings))
-
-
-def _unguarded(
-    guard: Guard, windows: list[Window], drafts: list[list[Draft]]
-) -> list[tuple[float, Cue]]:
-    """The first drafts as they are. The guard only finds their evidence."""
-    cues = []
-    for window, own in zip(windows, drafts, strict=True):
-        for clock, text in own[0]:
-            evidence = getattr(guard.check(clock, text, window), "evidence", [])
-            cues.append((clock, guard.cue([Checked(clock, text, evidence, [])], LATEST_SECONDS)))
-    return cues
+        windows = [moment.window for moment in moments]
+        for window, drafts in zip(windows, self.draft(match, windows, settings), strict=True):
+            yield [
+                Candidate(text, clock=clock, draft=number)
+                for number, lines in enumerate(drafts)
+                for clock, text in _timed(lines, window)
+                if clock <= match.end
+            ]
 
 
 def _timed(lines: Lines, window: Window) -> Iterator[tuple[float, str]]:
-    """Text with no time of its own is spread evenly over the window."""
+    """Text that the model gave no time is spread evenly over the window."""
     length = window.end - window.start
-    for moment, text in lines:
-        if moment is not None:
-            yield window.start + length * (moment + 0.5) / TIMES, text
+    for time_bin, text in lines:
+        if time_bin is not None:
+            yield window.start + length * (time_bin + 0.5) / TIME_BINS, text
             continue
         words = text.split()
         for first in range(0, len(words), UNTIMED_LINE_WORDS):
-            own = " ".join(words[first : first + UNTIMED_LINE_WORDS])
-            yield window.start + length * first / len(words), own
+            part = " ".join(words[first : first + UNTIMED_LINE_WORDS])
+            yield window.start + length * first / len(words), part

@@ -15,16 +15,16 @@ OVERRUN_PRICE = 0.1  # nats, for each token by which a line is too long
 
 # (history as (windows, beams, length), state) -> log-probabilities of the next token, and a state
 # whose tensors are (layers, windows * beams, width).
-Step = Callable[[Tensor, Any], tuple[Tensor, Any]]
+NextToken = Callable[[Tensor, Any], tuple[Tensor, Any]]
 
 
-def moments(tokens: Tensor) -> Tensor:
-    """The latest time token at each place, as a moment; -1 before the first."""
+def time_bins(tokens: Tensor) -> Tensor:
+    """The latest time token at each place, as a time bin; -1 before the first."""
     is_time = (tokens >= FIRST_TIME) & (tokens < FIRST_SLOT)
     return torch.where(is_time, tokens - FIRST_TIME, -1).cummax(-1).values
 
 
-def decode(step: Step, banned: Tensor, settings: EventSettings) -> list[list[int]]:
+def decode(step: NextToken, banned: Tensor, settings: EventSettings) -> list[list[int]]:
     """`banned` is (windows, words). The result for a window does not depend on the others."""
     windows, words = banned.shape
     beams = settings.beam_size if settings.decoding == "beam" else 1
@@ -62,9 +62,11 @@ def decode(step: Step, banned: Tensor, settings: EventSettings) -> list[list[int
 
 def _constrained(scores: Tensor, history: Tensor, settings: EventSettings) -> Tensor:
     times = torch.arange(FIRST_SLOT - FIRST_TIME, device=scores.device)
-    scores[..., FIRST_TIME:FIRST_SLOT].masked_fill_(times <= moments(history)[..., -1:], -torch.inf)
+    scores[..., FIRST_TIME:FIRST_SLOT].masked_fill_(
+        times <= time_bins(history)[..., -1:], -torch.inf
+    )
     if settings.slots and settings.line_tokens:
-        now = moments(history)
+        now = time_bins(history)
         length = (now == now[..., -1:]).sum(-1, keepdim=True)  # of the line being written
         # A bare name is the likeliest line of all, and a ramble the likeliest continuation.
         too_short = (length <= settings.line_tokens) & (now[..., -1:] >= 0)

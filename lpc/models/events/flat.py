@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from lpc.models.base import Spec
+from lpc.commentary.writer import Spec
 from lpc.models.events.records import RecordModel
 from lpc.models.events.seq2seq import Memory, transformer
 from lpc.models.events.settings import EventSettings

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from lpc.models.base import Spec
+from lpc.commentary.writer import Spec
 from lpc.models.events.records import RecordModel
 from lpc.models.events.seq2seq import Memory, transformer
 from lpc.models.events.settings import EventSettings

@@ -9,13 +9,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lpc.models.base import Spec
+from lpc.commentary.writer import Spec
 from lpc.models.events import vocabulary
 from lpc.models.events.base import EventModel, Lines
 from lpc.models.events.decoding import decode
 from lpc.models.events.seq2seq import Seq2Seq
 from lpc.models.events.settings import EventSettings
-from lpc.models.events.vocabulary import Scene, learn_vocabulary, transcribed
+from lpc.models.events.vocabulary import Situation, learn_vocabulary, transcribed
 from lpc.models.network import Example
 from lpc.records import Entity, Match, SourceRow, Window
 from lpc.settings import CommentateSettings
@@ -35,13 +35,13 @@ class RecordModel(EventModel, Seq2Seq):
         spec = super().make_spec(settings, dataset, train)
         people, lengths = [Entity(**person) for person in spec["people"]], Counter[int]()
 
-        def scenes() -> Iterator[tuple[Scene, list[str | int]]]:
+        def situations() -> Iterator[tuple[Situation, list[str | int]]]:
             for source in train:
                 match, windows = read_match(dataset, source)
                 lengths.update(len(line.text.split()) for w in windows for line in w.lines or [])
                 yield from transcribed(match, [w for w in windows if w.lines], settings, people)
 
-        spec |= learn_vocabulary(scenes(), settings)
+        spec |= learn_vocabulary(situations(), settings)
         return spec | {"line_words": median_low(lengths.elements())}
 
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
@@ -52,49 +52,55 @@ class RecordModel(EventModel, Seq2Seq):
 
     def _examples(self, match: Match, windows: list[Window]) -> list[Example]:
         return [
-            (*self.vocabulary.inputs(scene), self.vocabulary.targets(pieces))
-            for scene, pieces in transcribed(match, windows, self.settings, self.people)
+            (*self.vocabulary.inputs(situation), self.vocabulary.targets(pieces))
+            for situation, pieces in transcribed(match, windows, self.settings, self.people)
         ]
 
     def forward(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
         return self.token_losses(*batch).sum(), (batch[-1] != vocabulary.PAD).sum().float()
 
     @torch.inference_mode()
-    def write(
+    def draft(
         self, match: Match, windows: list[Window], settings: CommentateSettings
     ) -> list[list[Lines]]:
-        own = self.settings
-        line_tokens = self.spec["line_words"] if own.line_tokens is None else own.line_tokens
+        trained = self.settings
+        line_tokens = (
+            self.spec["line_words"] if trained.line_tokens is None else trained.line_tokens
+        )
         # The other beams differ from the best by a word or two, so the other drafts are sampled.
-        ways = [settings.decoding or own.decoding, *["sample"] * (settings.candidates - 1)]
+        ways = [settings.decoding or trained.decoding, *["sample"] * (settings.candidates - 1)]
         changes = (
-            {"decoding": way, "seed": own.seed + n, "line_tokens": line_tokens}
+            {"decoding": way, "seed": trained.seed + n, "line_tokens": line_tokens}
             for n, way in enumerate(ways)
         )
-        decodings = [own.model_copy(update=change) for change in changes]
-        scenes = [Scene(match, window, own) for window in windows]
+        decodings = [trained.model_copy(update=change) for change in changes]
+        situations = [Situation(match, window, trained) for window in windows]
         written: list[tuple[list[int], ...]] = []
-        for batch in self.batches(list(map(self.vocabulary.inputs, scenes))):
-            banned = self._banned(scenes[len(written) : len(written) + len(batch[0])])
+        for batch in self.batches(list(map(self.vocabulary.inputs, situations))):
+            banned = self._banned(situations[len(written) : len(written) + len(batch[0])])
             step = partial(self.next_token, self.encode(*batch))
             written += zip(*(decode(step, banned, each) for each in decodings), strict=True)
         return [
-            [self.vocabulary.lines(ids, scene) for ids in drafts]
-            for drafts, scene in zip(written, scenes, strict=True)
+            [self.vocabulary.lines(ids, situation) for ids in drafts]
+            for drafts, situation in zip(written, situations, strict=True)
         ]
 
-    def _banned(self, scenes: list[Scene]) -> Tensor:
-        banned = torch.zeros(len(scenes), self.vocabulary.words, dtype=torch.bool)
+    def _banned(self, situations: list[Situation]) -> Tensor:
+        banned = torch.zeros(len(situations), self.vocabulary.words, dtype=torch.bool)
         banned[:, : vocabulary.FIRST_WORD] = True
         banned[:, vocabulary.END] = False
         banned[:, vocabulary.UNKNOWN] = self.settings.subwords
         banned[:, vocabulary.FIRST_TIME : vocabulary.FIRST_SLOT] = not self.settings.slots
-        for row, scene in zip(banned, scenes, strict=True):
-            row[list(scene.fillers)] = False
+        for row, situation in zip(banned, situations, strict=True):
+            row[list(situation.fillers)] = False
         return banned.to(self.device)
 
     @torch.inference_mode()
-    def surprise(self, match: Match, windows: list[Window], inputs: list[Window]) -> list[float]:
-        given = (self.vocabulary.inputs(Scene(match, window, self.settings)) for window in inputs)
+    def negative_log_likelihood(
+        self, match: Match, windows: list[Window], inputs: list[Window]
+    ) -> list[float]:
+        given = (
+            self.vocabulary.inputs(Situation(match, window, self.settings)) for window in inputs
+        )
         examples = [(*a, b[-1]) for a, b in zip(given, self._examples(match, windows), strict=True)]
         return [x for b in self.batches(examples) for x in self.token_losses(*b).sum(1).tolist()]

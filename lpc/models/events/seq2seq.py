@@ -12,10 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear, pad
 
-from lpc.models.base import Spec
-from lpc.models.events.decoding import moments
+from lpc.commentary.writer import Spec
+from lpc.models.events.decoding import time_bins
 from lpc.models.events.settings import EventSettings
-from lpc.models.events.vocabulary import PAD, START, TIMES, Vocabulary
+from lpc.models.events.vocabulary import PAD, START, TIME_BINS, Vocabulary
 
 TINY = 1e-9
 # The paper's dropout is the decoder's. A Transformer barely learns with as much.
@@ -27,7 +27,7 @@ BLIND_SHARE = 0.1
 class Memory(NamedTuple):
     records: Tensor  # (batch, records, width)
     values: Tensor  # (batch, records): the id that copying a record writes
-    # (queries as (batch, steps, width), a bias by moment) -> weights as (batch, steps, records)
+    # (queries as (batch, steps, width), a bias by time bin) -> weights as (batch, steps, records)
     attend: Callable[[Tensor, Callable[[Tensor], Tensor]], Tensor]
 
 
@@ -51,7 +51,7 @@ class Seq2Seq(nn.Module):
         self.tokens = nn.Embedding(self.vocabulary.size, width)  # also the output layer
         nn.init.normal_(self.tokens.weight, std=width**-0.5)
         self.keys = nn.Embedding(len(self.vocabulary.keys) + 2, width)
-        self.moments = nn.Embedding(TIMES, width)
+        self.moments = nn.Embedding(TIME_BINS, width)
         self.record = nn.Linear(2 * width, width)
         between = settings.dropout if settings.decoder_layers > 1 else 0
         self.lstm = nn.LSTM(
@@ -59,7 +59,7 @@ class Seq2Seq(nn.Module):
         )
         self.query = nn.Linear(width, width, bias=False)
         # By how far an event is from the line being written. It starts by preferring the nearest.
-        self.nearness = nn.Parameter(-0.7 * (torch.arange(2 * TIMES) - TIMES).abs().float())
+        self.nearness = nn.Parameter(-0.7 * (torch.arange(2 * TIME_BINS) - TIME_BINS).abs().float())
         self.mix = nn.Linear(2 * width, width)
         self.copy_gate = nn.Linear(2 * width, 1)
         nn.init.constant_(self.copy_gate.bias, -2)
@@ -83,10 +83,10 @@ class Seq2Seq(nn.Module):
         def bias(times: Tensor) -> Tensor:  # (batch, n) -> (batch, steps, n)
             if not self.settings.slots:
                 return hidden.new_zeros(())
-            by_moment = self.nearness[
-                torch.arange(TIMES, device=now.device) - now[..., None] + TIMES - 1
+            by_bin = self.nearness[
+                torch.arange(TIME_BINS, device=now.device) - now[..., None] + TIME_BINS - 1
             ]
-            return by_moment.gather(-1, times[:, None].expand(-1, now.shape[1], -1))
+            return by_bin.gather(-1, times[:, None].expand(-1, now.shape[1], -1))
 
         weights = memory.attend(self.query(hidden) * self.settings.width**-0.5, bias)
         if self.training and self.settings.guidance:
@@ -103,7 +103,7 @@ class Seq2Seq(nn.Module):
         memory = self.encode(keys, values, times)
         previous = pad(targets[:, :-1], (1, 0), value=START)
         hidden, _ = self.lstm(self.dropout(self._embed(previous)))
-        features, weights, gate = self._attend(hidden, moments(previous), memory)
+        features, weights, gate = self._attend(hidden, time_bins(previous), memory)
         copied = (weights * (memory.values[:, None] == targets[..., None])).sum(-1)
         real = targets != PAD  # the output layer is the costliest, so padding skips it
         written = (
@@ -116,7 +116,7 @@ class Seq2Seq(nn.Module):
         """A step for `decode`. Beams stand where steps do, so they share one memory."""
         windows, beams, _ = history.shape
         hidden, state = self.lstm(self._embed(history[..., -1]).view(windows * beams, 1, -1), state)
-        now = moments(history)[..., -1]
+        now = time_bins(history)[..., -1]
         hidden = hidden.view(windows, beams, -1)
         features, weights, gate = self._attend(hidden, now, memory)
         chances = self._logits(features).softmax(-1) * (1 - gate[..., None])

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveInt, model_validator
 from lpc.settings import TrainSettings, Values
 
 
-class SceneSettings(TrainSettings):
+class WindowSettings(TrainSettings):
     clip_norm: float | None = Field(1.0, gt=0)
     most_events: PositiveInt = 64
     """In a window. Past it, minor events are left out."""
@@ -17,7 +17,7 @@ class SceneSettings(TrainSettings):
     """Of sampling."""
 
 
-class EventSettings(SceneSettings):
+class EventSettings(WindowSettings):
     """Of `event-flat` and `event-hierarchical`."""
 
     presets: ClassVar[dict[str, Values]] = {

@@ -14,15 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 
-from lpc.analysis.names import is_cased
 from lpc.games import game_named
 from lpc.games.mentions import Claims
+from lpc.language.names import is_cased
 from lpc.models.events.settings import EventSettings
 from lpc.records import Entity, Event, Match, Window
 
-TIMES, TEAM_SLOTS, PLAYER_SLOTS = 12, 4, 36
+TIME_BINS, TEAM_SLOTS, PLAYER_SLOTS = 12, 4, 36
 PAD, START, END, UNKNOWN, SOMEONE_ELSE, FIRST_TIME = range(6)
-FIRST_SLOT = FIRST_TIME + TIMES
+FIRST_SLOT = FIRST_TIME + TIME_BINS
 FIRST_WORD = FIRST_SLOT + TEAM_SLOTS + PLAYER_SLOTS
 SPECIALS = ["<pad>", "<start>", "<end>", "<unk>", *(f"<{id}>" for id in range(4, FIRST_WORD))]
 SPACE = "\u2581"
@@ -34,7 +34,7 @@ Ids = NDArray[np.int64]
 
 
 def linearise(event: Event) -> list[tuple[str, str]]:
-    """The paper's section 4.3: the log's own fields, each to be read as `value|key`."""
+    """The paper's section 4.3: the log's fields, each to be read as `value|key`."""
 
     def spelt(value: Any) -> str:
         written = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
@@ -42,11 +42,11 @@ def linearise(event: Event) -> list[tuple[str, str]]:
 
     named = {"actor": event.actor, "target": event.target, "team": event.team}
     # Riot's logs name their players by id. Only a log that names them nowhere needs them added.
-    own = event.attributes or {key: value for key, value in named.items() if value}
-    return [("type", spelt(event.type)), *((key, spelt(value)) for key, value in own.items())]
+    fields = event.attributes or {key: value for key, value in named.items() if value}
+    return [("type", spelt(event.type)), *((key, spelt(value)) for key, value in fields.items())]
 
 
-class Scene:
+class Situation:
     """One window as a model sees it."""
 
     def __init__(self, match: Match, window: Window, settings: Any) -> None:
@@ -64,15 +64,15 @@ class Scene:
         spoken = match.spoken_names()
         self.fillers = {slot: spoken.get(name, name) for name, slot in self.slots.items()}
 
-    def moment(self, clock: float) -> int:
+    def time_bin(self, clock: float) -> int:
         share = (clock - self.window.start) / (self.window.end - self.window.start)
-        return min(TIMES - 1, max(0, int(share * TIMES)))
+        return min(TIME_BINS - 1, max(0, int(share * TIME_BINS)))
 
     def records(self) -> list[list[Record]]:
         """The state of play, then each event."""
         state = self.window.state.items() if self.settings.slots else ()
         first: list[Record] = [("type", "state"), *((key, str(value)) for key, value in state)]
-        return [own[:MOST_RECORDS] for own in (first, *map(self.records_of, self.events))]
+        return [records[:MOST_RECORDS] for records in (first, *map(self.records_of, self.events))]
 
     def records_of(self, event: Event) -> list[Record]:
         if not self.settings.slots:
@@ -88,12 +88,12 @@ class Scene:
 
     def pieces(self, claims: Claims, cased: bool) -> Iterator[str | int]:
         """The commentary, as text to tokenise between the ids of times and slots."""
-        moment = None
+        time_bin = None
         for line in self.window.lines or []:
             done, text = 0, " " + line.text
             if self.settings.slots:
-                if moment != (moment := self.moment(line.start)):
-                    yield FIRST_TIME + moment
+                if time_bin != (time_bin := self.time_bin(line.start)):
+                    yield FIRST_TIME + time_bin
                 for mention in claims.people(text, cased):
                     yield text[done : mention.start].rstrip()
                     yield self.slots.get(mention.name, SOMEONE_ELSE)
@@ -103,21 +103,21 @@ class Scene:
 
 def transcribed(
     match: Match, windows: list[Window], settings: Any, people: Iterable[Entity]
-) -> Iterator[tuple[Scene, list[str | int]]]:
+) -> Iterator[tuple[Situation, list[str | int]]]:
     claims, cased = Claims(match, people), is_cased(window.text for window in windows)
     for window in windows:
-        scene = Scene(match, window, settings)
-        yield scene, list(scene.pieces(claims, cased))
+        situation = Situation(match, window, settings)
+        yield situation, list(situation.pieces(claims, cased))
 
 
 def learn_vocabulary(
-    scenes: Iterable[tuple[Scene, list[str | int]]], settings: EventSettings
+    situations: Iterable[tuple[Situation, list[str | int]]], settings: EventSettings
 ) -> dict[str, Any]:
     keys, values = Counter[str](), Counter[str]()
 
     def texts() -> Iterator[str]:
-        for scene, pieces in scenes:
-            records = [record for own in scene.records() for record in own]
+        for situation, pieces in situations:
+            records = [record for event in situation.records() for record in event]
             keys.update(key for key, _ in records)
             values.update(value for _, value in records if isinstance(value, str))
             yield from (piece for piece in pieces if isinstance(piece, str))
@@ -159,31 +159,35 @@ class Vocabulary:
             self.values[value] = word or self.size
             self.size += word is None
 
-    def inputs(self, scene: Scene) -> tuple[Ids, Ids, Ids]:
-        """Keys and values as (events, records), and each event's moment."""
-        events = scene.records()
+    def inputs(self, situation: Situation) -> tuple[Ids, Ids, Ids]:
+        """Keys and values as (events, records), and each event's time bin."""
+        events = situation.records()
         keys, values = np.zeros((2, len(events), max(map(len, events))), np.int64)
         for row, records in enumerate(events):
             keys[row, : len(records)] = [self.keys.get(key, 1) for key, _ in records]
             values[row, : len(records)] = [
                 v if isinstance(v, int) else self.values.get(v, UNKNOWN) for _, v in records
             ]
-        return keys, values, np.array([0, *(scene.moment(event.clock) for event in scene.events)])
+        return (
+            keys,
+            values,
+            np.array([0, *(situation.time_bin(event.clock) for event in situation.events)]),
+        )
 
     def targets(self, pieces: list[str | int]) -> Ids:
         ids = [[p] if isinstance(p, int) else self.tokenizer.encode(p).ids for p in pieces]
-        return np.array([id for own in ids for id in own] + [END])
+        return np.array([id for piece_ids in ids for id in piece_ids] + [END])
 
-    def lines(self, ids: list[int], scene: Scene) -> list[tuple[int | None, str]]:
-        """Each line, with its moment if the model gave one."""
+    def lines(self, ids: list[int], situation: Situation) -> list[tuple[int | None, str]]:
+        """Each line, with its time bin if the model gave one."""
         lines: list[tuple[int | None, list[str]]] = [(None, [])]
         for id in ids:
             if FIRST_TIME <= id < FIRST_SLOT:
                 lines.append((id - FIRST_TIME, []))
-            elif id in scene.fillers:
-                lines[-1][1].append(" " + scene.fillers[id])
+            elif id in situation.fillers:
+                lines[-1][1].append(" " + situation.fillers[id])
             elif id == UNKNOWN or id >= FIRST_WORD:
                 word = str(self.tokenizer.id_to_token(id)).replace(SPACE, " ")
                 lines[-1][1].append(" " + word if id == UNKNOWN else word)
-        spelt = ((moment, " ".join("".join(parts).split())) for moment, parts in lines)
-        return [(moment, text) for moment, text in spelt if text]
+        spelt = ((time_bin, " ".join("".join(parts).split())) for time_bin, parts in lines)
+        return [(time_bin, text) for time_bin, text in spelt if text]

@@ -16,19 +16,19 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
+from lpc.commentary.guard import SENTENCE_END
+from lpc.commentary.writer import Spec
 from lpc.encoders import hub
-from lpc.models.base import Spec
 from lpc.models.events.base import EventModel, Lines
 from lpc.models.events.decoding import TOP_K
-from lpc.models.events.guard import SENTENCE_END
-from lpc.models.events.settings import SceneSettings
+from lpc.models.events.settings import WindowSettings
 from lpc.models.events.vocabulary import (
     FIRST_SLOT,
     FIRST_TIME,
     FIRST_WORD,
     SOMEONE_ELSE,
-    TIMES,
-    Scene,
+    TIME_BINS,
+    Situation,
     transcribed,
 )
 from lpc.models.network import Example
@@ -44,14 +44,14 @@ NAMES = (
 )
 STAND_INS = {
     SOMEONE_ELSE: "Joe",
-    **{FIRST_TIME + moment: f"#{moment + 1}" for moment in range(TIMES)},
+    **{FIRST_TIME + time_bin: f"#{time_bin + 1}" for time_bin in range(TIME_BINS)},
     **dict(zip(range(FIRST_SLOT, FIRST_WORD), NAMES.split(), strict=True)),
 }
 STAND_IN = re.compile(rf"(?<!\w)({'|'.join(STAND_INS.values())})\b")
 EARLIER_EVENTS = 4
 
 
-class WriterSettings(SceneSettings):
+class EventWriterSettings(WindowSettings):
     presets: ClassVar[dict[str, Values]] = {
         "small": {
             "epochs": 1,
@@ -82,10 +82,10 @@ class WriterSettings(SceneSettings):
 
 
 class EventWriter(EventModel):
-    Settings = WriterSettings
+    Settings = EventWriterSettings
     windows_at_once = 16
 
-    def __init__(self, settings: WriterSettings, spec: Spec) -> None:
+    def __init__(self, settings: EventWriterSettings, spec: Spec) -> None:
         super().__init__(settings, spec)
         config = AutoConfig.for_model(**spec["config"])
         config.update(dict.fromkeys(("dropout", "dropout_rate"), settings.dropout))
@@ -121,8 +121,8 @@ class EventWriter(EventModel):
 
     def _inputs(self, match: Match, windows: list[Window]) -> Iterator[Any]:
         for window in windows:
-            scene = Scene(match, window, self.settings)
-            yield self._ids(" ".join(_described(scene, match)))[: self.most_inputs]
+            situation = Situation(match, window, self.settings)
+            yield self._ids(" ".join(_described(situation, match)))[: self.most_inputs]
 
     def _targets(self, match: Match, windows: list[Window]) -> Iterator[Any]:
         for _, pieces in transcribed(match, windows, self.settings, self.people):
@@ -150,12 +150,14 @@ class EventWriter(EventModel):
         return self._losses(*batch).sum(), (batch[1] > 0).sum().float()
 
     @torch.inference_mode()
-    def surprise(self, match: Match, windows: list[Window], inputs: list[Window]) -> list[float]:
+    def negative_log_likelihood(
+        self, match: Match, windows: list[Window], inputs: list[Window]
+    ) -> list[float]:
         pairs = list(zip(self._inputs(match, inputs), self._targets(match, windows), strict=True))
         return [x for batch in self.batches(pairs) for x in self._losses(*batch).sum(1).tolist()]
 
     @torch.inference_mode()
-    def write(
+    def draft(
         self, match: Match, windows: list[Window], settings: CommentateSettings
     ) -> list[list[Lines]]:
         count = settings.candidates
@@ -173,53 +175,54 @@ class EventWriter(EventModel):
                     **(searched if settings.decoding == "beam" else sampled),
                 )
                 texts += self.tokenizer.decode_batch(written.tolist())
-        scenes = (Scene(match, window, self.settings) for window in windows)
+        situations = (Situation(match, window, self.settings) for window in windows)
         return [
-            [_lines(text, scene) for text in texts[place * count : (place + 1) * count]]
-            for place, scene in enumerate(scenes)
+            [_lines(text, situation) for text in texts[place * count : (place + 1) * count]]
+            for place, situation in enumerate(situations)
         ]
 
 
-def _described(scene: Scene, match: Match) -> Iterator[str]:
-    """The state of play, how the window before ended, and each event after its moment."""
-    window = scene.window
+def _described(situation: Situation, match: Match) -> Iterator[str]:
+    """The state of play, how the window before ended, and each event by its time."""
+    window = situation.window
     yield from (f"{key} {value}," for key, value in window.state.items())
     earlier = [
         event
         for event in match.events_between(2 * window.start - window.end, window.start)
-        if event.type not in scene.game.routine
+        if event.type not in situation.game.routine
     ]
-    kept = sorted(earlier, key=lambda event: (not scene.game.facts(event), -event.clock))
+    kept = sorted(earlier, key=lambda event: (not situation.game.facts(event), -event.clock))
     yield "before:"
     for event in sorted(kept[:EARLIER_EVENTS], key=lambda event: event.clock):
-        yield f"{_in_words(scene, event, ('type', 'team', 'subject'))},"
+        yield f"{_in_words(situation, event, ('type', 'team', 'subject'))},"
     yield "now:"
-    moment = None
-    for event in scene.events:
-        if moment != (moment := scene.moment(event.clock)):
-            yield STAND_INS[FIRST_TIME + moment]
+    time_bin = None
+    for event in situation.events:
+        if time_bin != (time_bin := situation.time_bin(event.clock)):
+            yield STAND_INS[FIRST_TIME + time_bin]
         keys = ("actor", "type", "target", "subject", "kind", "helper")
-        yield f"{_in_words(scene, event, keys + ('team',) * bool(scene.game.facts(event)))},"
+        team = ("team",) if situation.game.facts(event) else ()
+        yield f"{_in_words(situation, event, keys + team)},"
 
 
-def _in_words(scene: Scene, event: Event, keys: tuple[str, ...]) -> str:
-    records = scene.records_of(event)
-    values = (value for key in keys for own, value in records if own == key)
+def _in_words(situation: Situation, event: Event, keys: tuple[str, ...]) -> str:
+    records = situation.records_of(event)
+    values = (value for key in keys for name, value in records if name == key)
     return " ".join(
         STAND_INS[value] if isinstance(value, int) else value.replace("_", " ").lower()
         for value in values
     )
 
 
-def _lines(text: str, scene: Scene) -> Lines:
+def _lines(text: str, situation: Situation) -> Lines:
     """Without the sentences about someone who has no part in the window."""
-    fillers = {STAND_INS[slot]: name for slot, name in scene.fillers.items()}
+    fillers = {STAND_INS[slot]: name for slot, name in situation.fillers.items()}
     lines: dict[int | None, list[str]] = {}
     first, *timed = re.split(r"#\s?(\d+)", text)
-    moments = [None, *(min(TIMES, max(1, int(number))) - 1 for number in timed[::2])]
-    for moment, words in zip(moments, [first, *timed[1::2]], strict=True):
+    time_bins = [None, *(min(TIME_BINS, max(1, int(number))) - 1 for number in timed[::2])]
+    for time_bin, words in zip(time_bins, [first, *timed[1::2]], strict=True):
         for sentence in SENTENCE_END.split(words.strip()):
             if sentence and fillers.keys() >= set(STAND_IN.findall(sentence)):
                 filled = STAND_IN.sub(lambda name: fillers[name[0]], sentence)
-                lines.setdefault(moment, []).append(filled)
-    return [(moment, " ".join(own)) for moment, own in lines.items()]
+                lines.setdefault(time_bin, []).append(filled)
+    return [(time_bin, " ".join(sentences)) for time_bin, sentences in lines.items()]

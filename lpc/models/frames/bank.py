@@ -10,18 +10,20 @@ import pyarrow as pa
 import torch
 from numpy.typing import NDArray
 
-from lpc.analysis.sayable import has_any, passing_names, sayable_among, spelling
+from lpc.files.location import Location
+from lpc.language.sayable import has_any, passing_names, spelling, which_are_sayable
 from lpc.records import SourceRow
 from lpc.storage import tables
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
-from lpc.storage.tables import Vectors
+from lpc.vectors import Vectors
 
 FILE = "lines.parquet"
+# Ranking costs frames x pool, so the pool is capped to keep the cost linear.
+MAX_POOL = 10_000
 # Scores are computed a block at a time, so that memory does not grow with queries times lines.
 QUERIES_AT_ONCE, LINES_AT_ONCE = 512, 32_768
 
-Found = Iterable[tuple[str, list[str], Vectors]]  # a game, and some of its lines
+LineGroups = Iterable[tuple[str, list[str], Vectors]]  # a game, and some of its lines
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,23 @@ class Bank:
     scales: Vectors | None = None  # (lines, 1): what each line's scores are multiplied by
 
     @classmethod
-    def of(cls, found: Found, key: Callable[[str], str] = str) -> Bank:
+    def of(cls, found: LineGroups, key: Callable[[str], str] = str) -> Bank:
         """Keeps the first of a game's lines that have the same `key`."""
         seen: set[tuple[str, str]] = set()
         parts: dict[str, list[tuple[list[str], Vectors]]] = {}
         for game, texts, vectors in found:
             is_new = []
             for text in texts:
-                is_new.append((own := (game, key(text))) not in seen)
-                seen.add(own)
+                is_new.append((identity := (game, key(text))) not in seen)
+                seen.add(identity)
             if any(is_new):
                 parts.setdefault(game, []).append((list(compress(texts, is_new)), vectors[is_new]))
         texts, games = [], {}
-        for game, own_parts in parts.items():
+        for game, game_parts in parts.items():
             first = len(texts)
-            texts += (text for own, _ in own_parts for text in own)
+            texts += (text for part_texts, _ in game_parts for text in part_texts)
             games[game] = slice(first, len(texts))
-        blocks = [vectors for own in parts.values() for _, vectors in own]
+        blocks = [vectors for game_parts in parts.values() for _, vectors in game_parts]
         return cls(texts, np.concatenate(blocks) if blocks else np.zeros((0, 0), np.float32), games)
 
     @classmethod
@@ -62,7 +64,7 @@ class Bank:
             frames = dataset.read("frames", source, ["line"])
             return lines.take(frames["line"].drop_null().unique())
 
-        return cls.of(_found(dataset, sources, column, spoken, share))
+        return cls.of(_line_groups(dataset, sources, column, spoken, share))
 
     @classmethod
     def sayable(
@@ -73,24 +75,24 @@ class Bank:
 
         @cache
         def names_in(game: str | None) -> set[str]:
-            own = (row for row in sources if row.lines and row.game == game)
+            of_game = (row for row in sources if row.lines and row.game == game)
             return passing_names(
-                dataset.read("lines", row, ["text"])["text"].to_pylist() for row in own
+                dataset.read("lines", row, ["text"])["text"].to_pylist() for row in of_game
             )
 
         def sayable(source: SourceRow, lines: pa.Table) -> pa.Table:
             texts, names = lines["text"].to_pylist(), names_in(source.game)
-            judged = zip(texts, sayable_among(texts), strict=True)
+            judged = zip(texts, which_are_sayable(texts), strict=True)
             return lines.filter(
                 [is_whole and not has_any(text, names) for text, is_whole in judged]
             )
 
-        return cls.of(_found(dataset, sources, column, sayable, share), spelling)
+        return cls.of(_line_groups(dataset, sources, column, sayable, share), spelling)
 
     def only(self, game: str) -> Bank:
-        """A game's lines. One that has none of its own takes those with no label, or else all."""
-        own = self.games.get(game) or self.games.get("") or slice(0, len(self.texts))
-        return Bank(self.texts[own], self.vectors[own], {game: slice(0, own.stop - own.start)})
+        """A game's lines. If it has none, the lines with no label, or else all lines."""
+        span = self.games.get(game) or self.games.get("") or slice(0, len(self.texts))
+        return Bank(self.texts[span], self.vectors[span], {game: slice(0, span.stop - span.start)})
 
     def scaled(self, scales_of: Callable[[Vectors, str], Vectors]) -> Bank:
         scales = [scales_of(self.vectors[block], game) for game, block in self._blocks()]
@@ -102,9 +104,9 @@ class Bank:
         return products if self.scales is None else products * self.scales[places]
 
     def _blocks(self) -> Iterator[tuple[str, slice]]:
-        for game, own in self.games.items():
-            for first in range(own.start, own.stop, LINES_AT_ONCE):
-                yield game, slice(first, min(first + LINES_AT_ONCE, own.stop))
+        for game, span in self.games.items():
+            for first in range(span.start, span.stop, LINES_AT_ONCE):
+                yield game, slice(first, min(first + LINES_AT_ONCE, span.stop))
 
     def best(self, queries: Vectors, count: int) -> NDArray[np.int64]:
         """For each query, the places of the lines with the highest scores, best first."""
@@ -140,18 +142,18 @@ class Bank:
             tables.row_groups(folder / FILE, ["embedding"]), len(labels)
         )
         games, first = {}, 0
-        for own in labels["game"].value_counts().to_pylist():  # in order of first appearance
-            games[own["values"]] = slice(first, first := first + own["counts"])
+        for run in labels["game"].value_counts().to_pylist():  # in order of first appearance
+            games[run["values"]] = slice(first, first := first + run["counts"])
         return cls(labels["text"].to_pylist(), vectors, games)
 
 
-def _found(
+def _line_groups(
     dataset: Dataset,
     sources: list[SourceRow],
     column: str,
     choose: Callable[[SourceRow, pa.Table], pa.Table],
     share: float,
-) -> Found:
+) -> LineGroups:
     random = np.random.default_rng(0)
     for source in filter(lambda source: source.lines, sources):
         lines = choose(source, dataset.read("lines", source, ["text", column]))

@@ -5,12 +5,12 @@ from typing import ClassVar, Self
 import numpy as np
 
 from lpc.clustering.router import Router
-from lpc.models.base import load_model
-from lpc.models.frames.base import FrameCommentator, FrameModel
+from lpc.models.frames.base import FrameModel, FrameRetriever
 from lpc.models.frames.cnn import FrameCnnSettings
+from lpc.models.loading import load_model
 from lpc.settings import ClusterSettings, Values
 from lpc.storage.run import Run
-from lpc.storage.tables import Vectors
+from lpc.vectors import Vectors
 
 
 class ClusteredSettings(FrameCnnSettings, ClusterSettings):
@@ -23,7 +23,7 @@ class ClusteredSettings(FrameCnnSettings, ClusterSettings):
     space: ClassVar[Values] = {**FrameCnnSettings.space, "k": {"low": 2, "high": 10}}
 
 
-class FrameCnnClustered(FrameCommentator):
+class FrameCnnClustered(FrameRetriever):
     Settings = ClusteredSettings
     member = "frame-cnn"
     encoder_roles = ("text", "image")

@@ -7,8 +7,8 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
+from lpc.commentary.writer import Spec
 from lpc.hardware import has_onednn
-from lpc.models.base import Spec
 from lpc.models.frames.base import FrameModel
 from lpc.settings import NumberList, TrainSettings, Values
 

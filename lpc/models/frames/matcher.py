@@ -7,7 +7,7 @@ frames, which a few hundred pairs are enough for, and is then trained contrastiv
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -17,22 +17,21 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize, pad
 
-from lpc.analysis.retrieval import unit
+from lpc.commentary.writer import Spec
 from lpc.encoders.hub import reads_text
 from lpc.encoders.image import ImageEncoder
 from lpc.encoders.pixels import probe_frames
 from lpc.errors import LpcError
-from lpc.models.base import Spec
-from lpc.models.frames import scoring
-from lpc.models.frames.bank import Bank
-from lpc.models.frames.base import FrameCommentator
-from lpc.models.frames.speaking import View
+from lpc.files.location import Location
+from lpc.models.frames.bank import MAX_POOL, Bank
+from lpc.models.frames.base import FrameRetriever
+from lpc.models.frames.choosing import View
 from lpc.models.network import Example, Network
 from lpc.records import SourceRow
 from lpc.settings import TrainSettings, Values
 from lpc.storage.dataset import Dataset
-from lpc.storage.location import Location
-from lpc.storage.tables import Vectors, embeddings
+from lpc.storage.tables import embeddings
+from lpc.vectors import Vectors, unit
 
 ENCODER = "google/siglip2-base-patch16-224"
 # Of each game, for the mean and the spread of a line's scores.
@@ -73,7 +72,7 @@ class MatcherSettings(TrainSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
 
 
-class FrameMatcher(FrameCommentator, Network):
+class FrameMatcher(FrameRetriever, Network):
     Settings = MatcherSettings
     encoder_roles = ("image",)
     column = "visual_embedding"
@@ -93,6 +92,10 @@ class FrameMatcher(FrameCommentator, Network):
         self.register_buffer("mean_line", torch.zeros(size))
         self.dropout = nn.Dropout(settings.dropout)
         self.adapter = nn.Linear(3 * size, size, bias=False)
+
+    @property
+    def neighbours(self) -> int:
+        return int(self.settings.neighbours)
 
     @classmethod
     def obstacle(cls, dataset: Dataset) -> str | None:
@@ -122,9 +125,9 @@ class FrameMatcher(FrameCommentator, Network):
         filmed = [row for row in train if row.frames]
         of_games = [[r for r in filmed if (r.game or "") == game] for game in self.spec["games"]]
         for place, sources in enumerate([*of_games, filmed]):
-            own = [_sample(dataset, sources)] if sources else []
-            is_enough = sum(map(len, own)) >= LEAST_REFERENCE_FRAMES
-            frames = np.concatenate(own if is_enough else [*own, self._bundled_frames])
+            sampled = [_sample(dataset, sources)] if sources else []
+            is_enough = sum(map(len, sampled)) >= LEAST_REFERENCE_FRAMES
+            frames = np.concatenate(sampled if is_enough else [*sampled, self._bundled_frames])
             centred = frames - frames.mean(0)
             even = np.eye(frames.shape[1]) * (centred.var() + 1e-12)
             spread = (centred.T @ centred + PRIOR_FRAMES * even) / (len(frames) + PRIOR_FRAMES)
@@ -180,7 +183,8 @@ class FrameMatcher(FrameCommentator, Network):
             return frames
         said = np.broadcast_to(0 if previous is None else previous, frames.shape)
         given = (
-            torch.tensor(own, dtype=torch.float32).to(self.device) for own in (frames, around, said)
+            torch.tensor(vectors, dtype=torch.float32).to(self.device)
+            for vectors in (frames, around, said)
         )
         return self._queries(*given).numpy(force=True)
 
@@ -206,23 +210,26 @@ class FrameMatcher(FrameCommentator, Network):
         # Never in validation, since the true previous line is not known in use.
         previous = previous * (torch.rand_like(previous[:, :1]) > FORGOTTEN_SHARE) * self.training
         scores = self._queries(frames, around, previous) @ targets.T
-        own = torch.arange(len(scores), device=self.device)
+        diagonal = torch.arange(len(scores), device=self.device)
         # Frames that share a line are not each other's rivals.
         _, line = targets[:, :8].unique(dim=0, return_inverse=True)
-        scores = scores.masked_fill((line[:, None] == line) & (own[:, None] != own), -torch.inf)
-        return cross_entropy(scores.float(), own, reduction="sum"), scores.new_tensor(len(own))
+        scores = scores.masked_fill(
+            (line[:, None] == line) & (diagonal[:, None] != diagonal), -torch.inf
+        )
+        return cross_entropy(scores.float(), diagonal, reduction="sum"), scores.new_tensor(
+            len(diagonal)
+        )
 
     def conclude(
-        self, dataset: Dataset, train: list[SourceRow], validation: list[SourceRow]
+        self, dataset: Dataset, train: list[SourceRow], validate: Callable[[], dict[str, float]]
     ) -> str:
         """Keeps the adapter only if it helps on validation, when it is used as it will be."""
-        self.bank = self._bank(dataset, train, scoring.MAX_POOL)
+        self.bank = self._bank(dataset, train, MAX_POOL)
         self.eval()
         ranks = []
         for is_adapted in (False, True):
             self.is_adapted.fill_(is_adapted)
-            scored = FrameMatcher.evaluate(self, dataset, validation, lambda *_: None)
-            ranks.append(scored.model["percentile_rank"].value)
+            ranks.append(validate()["percentile_rank"])
         self.is_adapted.fill_(ranks[1] < ranks[0])
         return (
             f"The adapter is {'kept' if self.is_adapted else 'left out'}: the validation "
@@ -247,40 +254,23 @@ class FrameMatcher(FrameCommentator, Network):
     def keyed(self) -> dict[str, Bank]:
         return {}
 
-    def view(self, times: list[float], end: float, predicted: Vectors, game: str) -> View:
+    def view(self, vectors: Vectors, game: str) -> View:
         if game not in self.keyed:
             self.keyed[game] = self.bank.only(game).scaled(self.scales)
-        bank, (frames, around) = self.keyed[game], self._context(predicted, game)
+        bank, (frames, around) = self.keyed[game], self._context(vectors, game)
         kept = KEPT_MEAN * self.means[self._place(game)].numpy(force=True)
         some = np.arange(0, len(bank.texts), len(bank.texts) // 1000 + 1)
         by_chance = math.sqrt(2 * math.log(len(bank.texts) + 1))
         least_fit = float(bank.scores(some, kept[None]).mean()) + LEAST_FIT * by_chance
 
-        def after(own: slice, line: Vectors | None) -> Vectors:
-            return np.asarray(self._adapted(frames[own], around[own], line) + kept)
+        def after(span: slice, line: Vectors | None) -> Vectors:
+            return np.asarray(self._adapted(frames[span], around[span], line) + kept)
 
-        return View(times, end, after(slice(None), None), bank, least_fit, after)
-
-    def stored_view(self, dataset: Dataset, source: SourceRow) -> View:
-        frames = dataset.read("frames", source, ["time", "embedding"])
-        times = frames["time"].to_pylist()
-        return self.view(times, source.duration, embeddings(frames), source.game or "")
-
-    def guesses(self, dataset: Dataset, source: SourceRow) -> Iterator[scoring.Guessed]:
-        view = self.stored_view(dataset, source)
-        queries = view.queries
-        if self.is_adapted and view.after:
-            # The previous line is its own choice for an earlier frame, never the true one.
-            earlier = np.maximum(0, np.arange(len(queries)) - self.settings.neighbours - 1)
-            said = view.bank.vectors[view.bank.best(queries, 1)[earlier, 0]]
-            queries = view.after(slice(None), said)
-        for own in self.pairs(dataset, source, range(source.pairs)):
-            rows = np.searchsorted(view.times, own.times)
-            yield own, {"model": queries[rows], "untrained": self.predict([], own.images)}
+        return View(after(slice(None), None), bank, least_fit, after if self.is_adapted else None)
 
 
 def _sample(dataset: Dataset, sources: list[SourceRow]) -> Vectors:
     chosen = sources[:: len(sources) // REFERENCE_SOURCES + 1]
     step = sum(source.frames for source in chosen) // REFERENCE_FRAMES + 1
-    own = (embeddings(dataset.read("frames", row, ["embedding"])) for row in chosen)
-    return np.concatenate([unit(frames[::step]) for frames in own])
+    by_source = (embeddings(dataset.read("frames", row, ["embedding"])) for row in chosen)
+    return np.concatenate([unit(frames[::step]) for frames in by_source])

@@ -2,34 +2,28 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Any, ClassVar
 
-import numpy as np
 import torch
 from PIL import Image
 from pydantic import PositiveInt
 
-from lpc.analysis.pacing import Offer
-from lpc.analysis.sayable import word_count
+from lpc.commentary.moments import FrameMoment
+from lpc.commentary.writer import Candidate, Context, Spec
 from lpc.encoders import hub
-from lpc.encoders.embedder import Embedder
 from lpc.hardware import half_precision
-from lpc.models.base import Spec
-from lpc.models.frames import scoring
-from lpc.models.frames.bank import Bank
+from lpc.language.sayable import word_count
+from lpc.models.frames.choosing import SceneMemory
 from lpc.models.frames.matcher import FrameMatcher, MatcherSettings
-from lpc.models.frames.speaking import Wording
-from lpc.progress import Update
-from lpc.records import Comment, Evaluation, SourceRow
+from lpc.records import SourceRow
 from lpc.settings import Values
 from lpc.storage.dataset import Dataset
 
 MATCHED_LINES = 3
 LEAST_WORDS, MOST_TOKENS = 3, 32
-BASELINE_LINES = 500
 PROMPT = (
     "This is a screenshot of {game}.{said} In moments like this, players have said: {lines} "
     "Say what is on the screen now, in one short sentence, as the player would."
@@ -43,7 +37,7 @@ _PREAMBLE = re.compile(
 )
 
 
-class WriterSettings(MatcherSettings):
+class FrameWriterSettings(MatcherSettings):
     presets: ClassVar[dict[str, Values]] = {
         "tiny": MatcherSettings.presets["tiny"]
         | {"writer": "HuggingFaceTB/SmolVLM-256M-Instruct", "scored_frames": 2}
@@ -56,7 +50,7 @@ class WriterSettings(MatcherSettings):
 
 
 class FrameWriter(FrameMatcher):
-    Settings = WriterSettings
+    Settings = FrameWriterSettings
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
@@ -64,7 +58,7 @@ class FrameWriter(FrameMatcher):
         return super().make_spec(settings, dataset, train) | {"writer": writer}
 
     @cached_property
-    def writer(self) -> tuple[Any, Any]:
+    def language_model(self) -> tuple[Any, Any]:
         from transformers import AutoModelForImageTextToText, AutoProcessor
 
         processor = hub.load(AutoProcessor.from_pretrained, self.spec["writer"])
@@ -77,9 +71,9 @@ class FrameWriter(FrameMatcher):
         return processor, model.to(self.device)
 
     @torch.inference_mode()
-    def write(self, jpeg: bytes, matched: list[str], said: str | None, game: str) -> str:
+    def describe(self, jpeg: bytes, matched: list[str], said: str | None, game: str) -> str:
         """Empty if the model writes no whole sentence, or only echoes the prompt."""
-        processor, model = self.writer
+        processor, model = self.language_model
         prompt = PROMPT.format(
             game=game or "a video game",
             said=f" The player has just said: {_quoted(said)}" if said else "",
@@ -108,57 +102,20 @@ class FrameWriter(FrameMatcher):
         )
         return sentence[:1].upper() + sentence[1:] if is_usable else ""
 
-    def wording(self, jpeg_at: Callable[[int], bytes], game: str) -> Wording:
-        def reword(
-            place: int, fitting: Iterator[Offer], said: Sequence[Comment]
-        ) -> Iterator[Offer]:
+    def write(self, moments: list[FrameMoment], context: Context) -> list[Iterator[Candidate]]:
+        def reworded(moment: FrameMoment, fitting: Iterator[Candidate]) -> Iterator[Candidate]:
             if matched := list(islice(fitting, MATCHED_LINES)):
-                lines = [text for text, _ in matched]
-                if text := self.write(jpeg_at(place), lines, said[-1].text if said else None, game):
-                    yield text, [*matched[0][1], *({"line": line} for line in lines)]
-                yield from matched  # if its own is a repeat, or too long
+                lines = [candidate.text for candidate in matched]
+                last = context.said[-1].text if context.said else None
+                game = context.keep(SceneMemory).game or ""
+                if text := self.describe(moment.frames[0].image, lines, last, game):
+                    examples = ({"line": line} for line in lines)
+                    yield Candidate(text, [*(matched[0].evidence or []), *examples])
+                yield from matched  # in case the new line is a repeat, or too long
 
-        return reword
-
-    def evaluate(self, dataset: Dataset, sources: list[SourceRow], update: Update) -> Evaluation:
-        """What it writes is embedded as a sentence and ranked, beside the best matched line."""
-        embed = Embedder(dataset.encoders, "auto", torch.get_num_threads()).text_encoder
-        total = sum(source.pairs for source in sources)
-        step = -(-total // self.settings.scored_frames)
-        passed = accumulate((source.pairs for source in sources), initial=0)
-        places = [range(-n % step, s.pairs, step) for s, n in zip(sources, passed, strict=False)]
-
-        def guesses(source: SourceRow, chosen: range) -> Iterator[scoring.Guessed]:
-            view, game, said = self.stored_view(dataset, source), source.game or "", None
-            for own in self.pairs(dataset, source, chosen, "embedding"):
-                best = view.bank.best(
-                    view.queries[np.searchsorted(view.times, own.times)], MATCHED_LINES
-                )
-                matched = [[view.bank.texts[line] for line in lines] for lines in best]
-                written = []
-                for jpeg, lines in zip(own.jpegs, matched, strict=True):
-                    written.append(said := self.write(jpeg, lines, said, game) or lines[0])
-                nearest = embed([lines[0] for lines in matched])
-                yield (
-                    own._replace(written=written),
-                    {"model": embed(written), "matched_line": nearest},
-                )
-
-        texts = self.bank.texts[:: len(self.bank.texts) // BASELINE_LINES + 1]
-        return scoring.evaluate(
-            (
-                own
-                for pair in zip(sources, places, strict=True)
-                if pair[1]
-                for own in guesses(*pair)
-            ),
-            sum(map(len, places)),
-            Bank.of([("", texts, embed(texts))]),
-            Bank.spoken(dataset, sources, "embedding", scoring.MAX_POOL),
-            update,
-        )
+        return list(map(reworded, moments, super().write(moments, context), strict=True))
 
 
 def _quoted(text: str) -> str:
-    """Without angle brackets, so that a subtitle cannot pass for one of the model's own marks."""
+    """Without angle brackets, so that a subtitle cannot pass for one of the model's marks."""
     return '"' + re.sub(r'[<>"]', " ", text) + '"'

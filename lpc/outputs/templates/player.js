@@ -1,4 +1,4 @@
-// The clock that the page follows: the video's, or one of its own where there is no video.
+// The clock that the page follows: the video's, or a timer where there is no video.
 "use strict";
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);

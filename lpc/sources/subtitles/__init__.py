@@ -6,14 +6,14 @@ from itertools import pairwise
 from statistics import median
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
+from lpc.files.text import parse_file, printable
 from lpc.limits import RECORDING_SECONDS
 from lpc.records import Line
 from lpc.sources.subtitles import ass, cues, json_forms, tables, transcript, xml_forms
 from lpc.sources.subtitles.cues import Cue
 from lpc.sources.subtitles.lines import cut_lines
 from lpc.sources.subtitles.words import spoken_words
-from lpc.storage.location import Location
-from lpc.storage.text import parse_file, printable
 
 CHAPTER_SECONDS = 45
 

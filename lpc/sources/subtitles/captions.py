@@ -4,9 +4,9 @@ import html
 import re
 from typing import NamedTuple
 
+from lpc.files.text import parse_seconds, printable
 from lpc.sources.subtitles import scripts
 from lpc.sources.subtitles.cues import CLOCK, Cue
-from lpc.storage.text import parse_seconds, printable
 
 WORD_TIME = re.compile(rf"<({CLOCK})>")
 TAG = re.compile(

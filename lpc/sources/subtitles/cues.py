@@ -11,8 +11,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from lpc.errors import SourceError
+from lpc.files.text import parse_seconds
 from lpc.limits import RECORDING_SECONDS
-from lpc.storage.text import parse_seconds
 
 CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,6})?"
 _TIMING = re.compile(rf"\s*({CLOCK})\s*-{{1,2}}>\s*({CLOCK})(?:\s.*)?")
@@ -24,7 +24,7 @@ _MEANT_AS_TIMING = re.compile(
 SLIP_SECONDS = 2
 # A cue that starts this soon after another replaces it on the screen.
 TOUCH_SECONDS = 0.25
-# Parts the cues where they are searched as one text. It counts as white space.
+# Separates the cues when they are searched as one text. It counts as white space.
 CUE_BREAK = "\x1e"
 # A file's form shows within this much of it.
 HEAD_CHARACTERS = 8192

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lpc.errors import SourceError
+from lpc.files.text import json_lines, parse_json
 from lpc.sources.subtitles.cues import HEAD_CHARACTERS, Cue, style_tag, with_word_times
 from lpc.sources.subtitles.spans import spans_of
-from lpc.storage.text import json_lines, parse_json
 
 _KEYS = r'"(?:wireMagic|tStartMs|snippets|segments|systeminfo)"\s*:|"transcription"\s*:\s*\['
 _CHUNK = r'"timestamp"\s*:\s*\['
@@ -72,8 +72,8 @@ def _cues(data: dict[str, Any]) -> Iterator[Cue]:
         latest = start if end is None else end
         first, last = (bisect_left(words, (time, "")) for time in (start, latest))
         text = _text(entry)
-        own = [(time / unit, word) for time, word in _words(entry)]
-        yield with_word_times(start, end, _cut(text, start, own or words[first:last]))
+        timed = [(time / unit, word) for time, word in _words(entry)]
+        yield with_word_times(start, end, _cut(text, start, timed or words[first:last]))
 
 
 def _json3(events: list[Any]) -> Iterator[Cue]:

@@ -100,7 +100,7 @@ def _slid(before: Screen, after: Screen) -> int:
 
 def _grown(before: Screen, after: Screen) -> int:
     count = _overlap(before, after, before.row_starts())
-    # A row starts with one word, so one word again is said again.
+    # Every row starts as one word, so a lone word that comes twice was spoken twice.
     is_held = _touch(before, after) and sum(map(scripts.size, after.words)) >= 2
     return count if count < len(after.words) or is_held else 0
 

@@ -39,7 +39,7 @@ def split(text: str) -> list[str]:
 
 
 def size(word: str) -> float:
-    """In words of English."""
+    """The text's length, as the number of English words that take as long to say."""
     if word.isascii() or not _LETTER.search(word):
         return 1
     return 0.5 if _CJK_LETTER.search(word) else 0.3

@@ -67,7 +67,7 @@ def sound_labels(text: str) -> Iterator[tuple[int, int]]:
 
 
 def bare_labels(text: str) -> list[tuple[int, int]]:
-    """Where all the speech is in capitals too, they say nothing."""
+    """Labels in capitals with no brackets. None are found if the speech is in capitals too."""
     labels = [found for found in _BARE.finditer(text) if not _PERSONAL.search(found[0].lower())]
     is_speech = not labels or sum(map(str.isupper, _BARE.sub("", text))) > sum(
         map(str.islower, text)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from lpc.files.text import parse_seconds
 from lpc.sources.subtitles.cues import SLIP_SECONDS, units_per_second
-from lpc.storage.text import parse_seconds
 
 KEYS = (("start", "end"), ("start_time", "end_time"), ("startTime", "endTime"))
 # Whisper starts the first segment of each stretch that it hears no later than this.

@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from lpc.errors import SourceError
+from lpc.files.text import parse_seconds
 from lpc.sources.subtitles.cues import HEAD_CHARACTERS, Cue, checked_cue, units_per_second
-from lpc.storage.text import parse_seconds
 
 COLUMNS = ("start", "end", "text")
 HEAD_ROWS = 20
@@ -27,24 +27,24 @@ _DOUBLED_QUOTE = re.compile(r'[\t\r\n]"[^"\t\r\n]*""')
 _PHRASE = re.compile(r"[^\W\d](?:[.,!?]| \w)|[^\x00-\u0dff]")
 
 
-class Layout(NamedTuple):
+class Columns(NamedTuple):
     separator: str
     columns: list[int]  # of the start, the end and the text
     rows_above: int
 
 
-def layout_of(text: str) -> Layout | None:
+def layout_of(text: str) -> Columns | None:
     rows = list(islice(io.StringIO(text[:HEAD_CHARACTERS], newline=None), HEAD_ROWS))
     for number, row in enumerate(rows, 1):
         for separator in "\t,;|":
             names = [_name(cell) for cell in row.split(separator)]
             if set(COLUMNS) <= set(names) and _FILE_COLUMNS.isdisjoint(names):
-                return Layout(separator, [names.index(name) for name in COLUMNS], number)
+                return Columns(separator, [names.index(name) for name in COLUMNS], number)
     filled = [row.rstrip("\n") for row in rows if row.strip()][:5]
     for pattern, columns in _BARE_ROWS.items():
         bare = [found for found in map(pattern.fullmatch, filled) if found]
         if len(bare) == len(filled) and _are_cues(bare):
-            return Layout(bare[0]["separator"], columns, 0)
+            return Columns(bare[0]["separator"], columns, 0)
     return None
 
 
@@ -61,7 +61,7 @@ def _name(cell: str) -> str:
     return re.sub(r"[ _]?(?:time|\(?m?s\)?)$", "", cell.strip().strip('"').lower())
 
 
-def parse(text: str, layout: Layout) -> list[Cue]:
+def parse(text: str, layout: Columns) -> list[Cue]:
     rows = _rows(text, layout)
     timed = []
     for number, (start, end, said) in rows.items():
@@ -76,7 +76,7 @@ def parse(text: str, layout: Layout) -> list[Cue]:
     return [checked_cue(start / unit, end / unit, said) for start, end, said in timed]
 
 
-def _rows(text: str, layout: Layout) -> dict[int, list[str]]:
+def _rows(text: str, layout: Columns) -> dict[int, list[str]]:
     """The start, end and text of each row, by its line number."""
     # whisper.cpp once escaped quotes with a backslash.
     lines = io.StringIO(re.sub(r'\\"(?![\r\n])', '""', text), newline=None).readlines()

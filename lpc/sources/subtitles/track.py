@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from av.stream import Discard, Disposition
 
+from lpc.files.location import Location
 from lpc.records import Line
 from lpc.sources.languages import closeness
 from lpc.sources.subtitles import lines_of
 from lpc.sources.subtitles.cues import Cue
 from lpc.sources.video.container import open_video
-from lpc.storage.location import Location
 
 TEXT_CODECS = frozenset(["ass", "mov_text", "srt", "ssa", "subrip", "text", "webvtt"])
 # Reading a long file takes a while, and its reader must not be taken for hung.
@@ -38,7 +38,7 @@ def track_lines(file: Location, language: str) -> Iterator[list[Line]]:
             if packet.stream_index == track.index and packet.pts is not None:
                 start = float(packet.pts * packet.time_base) - video.origin
                 end = start + float(packet.duration * packet.time_base) if packet.duration else None
-                texts = (own.dialogue.decode(errors="replace") for own in packet.decode())
+                texts = (subtitle.dialogue.decode(errors="replace") for subtitle in packet.decode())
                 cues.append(Cue(start, end, [row for text in texts for row in text.split("\n")]))
             if number % SIGN_OF_LIFE_PACKETS == 0:
                 yield []

@@ -3,8 +3,8 @@
 import re
 
 from lpc.errors import SourceError
+from lpc.files.text import parse_seconds
 from lpc.sources.subtitles.cues import CLOCK, Cue
-from lpc.storage.text import parse_seconds
 
 _START = rf"\s*({CLOCK})(?: ?[-\u2013] ?{CLOCK})?"
 _ALONE = re.compile(rf"{_START}()\s*")
@@ -56,7 +56,7 @@ def parse_transcript(text: str) -> list[Cue]:
     """Times and text, on alternate lines or side by side. What precedes them is a title."""
     rows = text.splitlines()
     timed = [match for match in map(_WITH_TEXT.fullmatch, rows) if match]
-    # Where times have lines of their own, "3:30 in the morning" is speech.
+    # Where times are on separate lines, "3:30 in the morning" is speech.
     alternates = 2 * sum(not match[2] for match in timed) >= len(timed)
     pattern = _ALONE if alternates else _WITH_TEXT
     cues: list[Cue] = []

@@ -1,4 +1,4 @@
-"""Cues to the words that were spoken: each once, in order, at its own time."""
+"""Cues to the words that were spoken: each once, in order, with its time."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -98,7 +98,7 @@ def _pieces(caption: Caption, end: float) -> Iterator[tuple[float, float, str]]:
 
 
 def _timed_words(caption: Caption, end: float, split: Callable[[str], list[str]]) -> Iterator[Word]:
-    # A subtitle's own end is trusted. A word's is only the next one's start, so pauses hide in it.
+    # A subtitle's end is trusted. A word's is only the next one's start, so pauses hide in it.
     end_is_known = caption.end is not None and not caption.times and not caption.is_continued
     opens_cue = not caption.is_continued
     for start, stop, piece in _pieces(caption, end):

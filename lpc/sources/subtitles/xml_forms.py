@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers.expat import ExpatError, ParserCreate
 
 from lpc.errors import SourceError
+from lpc.files.text import parse_seconds
 from lpc.limits import NESTING
 from lpc.sources.subtitles.cues import Cue, style_tag, with_word_times
-from lpc.storage.text import parse_seconds
 
 OPENING = re.compile(r"\s*(?:<[?!][^>]*>[\]>\s]*){0,20}<(?:\w+:)?(?:tt|transcript|timedtext)[\s>]")
 _NOT_STYLE = ("begin", "end", "dur", "id")
@@ -106,12 +106,18 @@ class Ttml:
                 yield start, "</c>" if style else ""
             yield start, child.tail or ""
 
-    def _span(self, own: Element, origin: float, limit: float | None) -> tuple[float, float | None]:
+    def _span(
+        self, element: Element, origin: float, limit: float | None
+    ) -> tuple[float, float | None]:
         base = origin if self.is_relative else 0
-        start = base + self._seconds(own.attrib["begin"]) if "begin" in own.attrib else origin
-        if "end" in own.attrib:
-            return start, base + self._seconds(own.attrib["end"])
-        return start, start + self._seconds(own.attrib["dur"]) if "dur" in own.attrib else limit
+        start = (
+            base + self._seconds(element.attrib["begin"]) if "begin" in element.attrib else origin
+        )
+        if "end" in element.attrib:
+            return start, base + self._seconds(element.attrib["end"])
+        return start, start + self._seconds(
+            element.attrib["dur"]
+        ) if "dur" in element.attrib else limit
 
     def _seconds(self, typed: str) -> float:
         if counted := re.fullmatch(r"([\d.]+)(h|ms|m|s|f|t)", typed.strip()):

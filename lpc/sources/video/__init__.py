@@ -7,12 +7,12 @@ from dataclasses import replace
 from PIL import Image
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.records import WHOLE, Segment
 from lpc.settings import SamplingSettings
 from lpc.sources.video import decord_decoder, pyav_decoder
 from lpc.sources.video.container import Video
 from lpc.sources.video.selection import Sampler, held_on_grid
-from lpc.storage.location import Location
 
 # A picture that starts a moment after the sound still has a frame at zero.
 LEAD_IN_SECONDS = 0.2

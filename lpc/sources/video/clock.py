@@ -17,7 +17,7 @@ from av.format import Flags
 BACK_SECONDS, JUMP_SECONDS = 0.1, 10.0
 # A stream with no packet for this long has paused, and may have missed a break.
 PAUSE_SECONDS = 1.0
-# Streams are interleaved loosely, so each comes to a break at its own place in the file.
+# Streams are interleaved loosely, so each comes to a break at a different place in the file.
 LOOK_AHEAD_PACKETS = 500
 
 
@@ -155,7 +155,7 @@ class Clock:
                 track.advance(packet, time + track.shift)
                 continue
             del waiting[packet.stream_index]
-            if abs(time - after) <= JUMP_SECONDS:  # or else this is a break of its own
+            if abs(time - after) <= JUMP_SECONDS:  # or else this is a separate break
                 yield track, packet
 
 

@@ -11,12 +11,12 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.limits import PIXELS, RECORDING_SECONDS
 from lpc.sources.video.breaks import GAP_SECONDS, Breaks
 from lpc.sources.video.clock import Clock, can_break
 from lpc.sources.video.fragments import FragmentClock, has_broken_fragments
 from lpc.storage.content import BlockHashes, HashingReader
-from lpc.storage.location import Location
 
 READ_SIZE = 1 << 20
 # Formats that state their length. The rest only estimate it from the bit rate.
@@ -28,7 +28,7 @@ OPTIONS = {
     "protocol_whitelist": "none",  # so that a playlist named like a video cannot fetch anything
     "merge_pmt_versions": "1",  # after a break, MPEG-TS may carry its streams under new ids
 }
-# Each format takes only its own options, and the format is not known until the file is open.
+# A format ignores another's options, and the format is not known until the file is open.
 warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
 

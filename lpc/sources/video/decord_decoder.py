@@ -6,9 +6,9 @@ from PIL import Image
 
 from lpc import extras
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.sources.video.container import Video, shown_at
 from lpc.sources.video.selection import Sampler
-from lpc.storage.location import Location
 
 
 def sample(

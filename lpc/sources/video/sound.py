@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lpc.errors import SourceError
+from lpc.files.location import Location
 from lpc.records import SPEECH_RATE, Sound
 from lpc.sources.video.container import Video, open_video
-from lpc.storage.location import Location
 
 STRETCH_SECONDS = 120
 # A stretch ends at the quietest tenth of a second near its end, so that no word is cut.
@@ -38,9 +38,9 @@ class Resampler:
             # A stream can change its rate or its channels, as at an advert.
             if self.given != (given := (frame.format.name, frame.layout.name, frame.rate)):
                 self.given, self.resampler = given, av.AudioResampler(*self.wanted)
-            for own in self.resampler.resample(frame):
-                yield self.time, own.to_ndarray()
-                self.time += own.samples / own.rate
+            for resampled in self.resampler.resample(frame):
+                yield self.time, resampled.to_ndarray()
+                self.time += resampled.samples / resampled.rate
 
 
 def stretches(file: Location, track: int) -> Iterator[Sound]:
@@ -73,7 +73,7 @@ def _samples(video: Video, track: int) -> Iterator[tuple[float, Samples]]:
     resampler = Resampler("s16", "mono", SPEECH_RATE)
     for packet in video.all_packets():
         if packet.stream_index == stream.index:
-            yield from ((time - video.origin, own[0]) for time, own in resampler(packet))
+            yield from ((time - video.origin, channels[0]) for time, channels in resampler(packet))
 
 
 def _quietest(samples: Samples) -> int:

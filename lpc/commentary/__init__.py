@@ -1,0 +1,1 @@
+"""The one path for all commentary: timeline, moments, writer, guard, pacing."""

@@ -1,0 +1,82 @@
+"""What every model is to the commentary: given moments, it offers lines."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from lpc.commentary.moments import Increment, beat_moments, frame_moments
+from lpc.commentary.timeline import Timeline
+from lpc.records import Comment, Entity
+from lpc.settings import CommentateSettings, SamplingSettings, Settings
+
+Spec = dict[str, Any]  # what a model took from its training data, as JSON
+
+
+class Candidate(NamedTuple):
+    """A line that could be said."""
+
+    text: str
+    # What it rests on. Without this, the guard looks for evidence in the log, or drops the line.
+    evidence: list[dict[str, Any]] | None = None
+    # For a window's lines: the game time of this one, and which draft of the window it is from.
+    clock: float | None = None
+    draft: int = 0
+
+
+@dataclass
+class Context:
+    """One commentary in progress. Pacing keeps `said` and `now` up to date."""
+
+    timeline: Timeline
+    settings: CommentateSettings
+    said: deque[Comment] = field(default_factory=deque)  # in the last minutes, oldest first
+    now: float = 0.0  # when the next line would start
+    _kept: dict[Any, Any] = field(default_factory=dict)
+
+    def keep[T](self, make: Callable[..., T], *arguments: Any) -> T:
+        """What a writer remembers between batches: `make(*arguments)`, called only once."""
+        if make not in self._kept:
+            self._kept[make] = make(*arguments)
+        kept: T = self._kept[make]
+        return kept
+
+
+class NoSettings(Settings):
+    stage = "train"
+
+
+class Writer(ABC):
+    """It opens no file, and leaves the truth to the guard and the timing to pacing."""
+
+    Settings: ClassVar[type[Settings]] = NoSettings
+    kinds: ClassVar[tuple[str, ...]]  # the kinds of source that it can commentate
+    needs: ClassVar[str] = "sources of its kind"  # what it is trained or scored on, in words
+    by: ClassVar[str] = "model"
+
+    # For the guard: players of other matches, and the words that are known not to be names.
+    people: Sequence[Entity] = ()
+    ordinary_words: Collection[str] | None = None
+
+    def __init__(self, settings: Any = None, spec: Spec | None = None) -> None:
+        super().__init__()
+        self.settings: Any = settings or self.Settings()
+        self.spec = spec or {}
+
+    @property
+    def sampling(self) -> SamplingSettings:
+        """How many frames it wants, and how large."""
+        return SamplingSettings(**self.spec.get("sampling", {}))
+
+    def find_moments(self, timeline: Timeline) -> Iterator[Increment[Any]]:
+        """By default, the beats of the game's story for a log, and otherwise each frame."""
+        return beat_moments(timeline) if "events" in self.kinds else frame_moments(timeline)
+
+    @abstractmethod
+    def write(self, moments: list[Any], context: Context) -> Iterable[Iterable[Candidate]]:
+        """For each moment, what could be said, best first. That may be nothing.
+
+        A moment's candidates may be a generator. It runs only if there is time to speak, and
+        `context` then has every line before it.
+        """

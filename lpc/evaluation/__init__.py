@@ -1,0 +1,1 @@
+"""Scores commentary beside its baselines: metrics, intervals and examples."""

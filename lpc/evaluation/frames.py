@@ -1,0 +1,130 @@
+"""Evaluates commentary on frames: by a model's queries, or by lines from any source."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+import torch
+
+from lpc.commentary.timeline import Timeline
+from lpc.encoders.custom import Embed
+from lpc.encoders.embedder import Embedder
+from lpc.errors import LpcError
+from lpc.evaluation.ranking import Guessed, rank_true_lines
+from lpc.evaluation.scores import Evaluation
+from lpc.models.frames.bank import MAX_POOL, Bank
+from lpc.models.frames.base import FrameRetriever
+from lpc.models.frames.choosing import View
+from lpc.models.frames.writer import MATCHED_LINES, FrameWriter
+from lpc.progress import Update
+from lpc.records import Comment, SourceRow
+from lpc.sources.timelines import stored_timeline
+from lpc.storage.dataset import Dataset
+from lpc.storage.pairs import read_pairs
+from lpc.storage.tables import embeddings
+
+BASELINE_LINES = 500
+
+
+def evaluate_lines(
+    dataset: Dataset,
+    sources: list[SourceRow],
+    commentate: Callable[[Timeline], Iterable[Comment]],
+    update: Update,
+) -> Evaluation:
+    """At each frame where a person spoke, the comment that is being spoken stands as the guess."""
+    embed, chosen = _text_encoder(dataset), []
+    for source in sources:
+        comments = list(commentate(stored_timeline(dataset, source)))
+        frames = dataset.read("frames", source, ["time", "line"]).drop_null()
+        times = frames["time"].to_numpy()
+        spoken = {
+            place: comment.text
+            for comment in comments
+            for place in range(*np.searchsorted(times, [comment.start, comment.end]))
+        }
+        chosen.append((source, dict(sorted(spoken.items()))))
+    if not (total := sum(len(spoken) for _, spoken in chosen)):
+        raise LpcError("nothing to score: the model never speaks while a person does")
+
+    def guesses() -> Iterator[Guessed]:
+        for source, spoken in chosen:
+            texts = iter(spoken.values())
+            for pairs in read_pairs(dataset, source, list(spoken), "embedding", False):
+                written = [next(texts) for _ in pairs.times]
+                yield pairs._replace(written=written), {"model": embed(written)}
+
+    train = [row for row in dataset.finished() if row.frames and row.pairs and row.split == "train"]
+    known = Bank.spoken(dataset, train or sources, "embedding", MAX_POOL)
+    pool = Bank.spoken(dataset, sources, "embedding", MAX_POOL)
+    return rank_true_lines(guesses(), total, known, pool, update)
+
+
+def evaluate_queries(
+    model: FrameRetriever, dataset: Dataset, sources: list[SourceRow], update: Update
+) -> Evaluation:
+    """The first paper's measure: how near each frame's query is to the line spoken over it."""
+
+    def guesses(source: SourceRow) -> Iterator[Guessed]:
+        with_images = "image" in model.encoder_roles
+        batches = read_pairs(dataset, source, range(source.pairs), model.column, with_images)
+        if not model.neighbours:
+            yield from ((p, {"model": model.predict(p.jpegs, p.images)}) for p in batches)
+            return
+        times, view = _stored_view(model, dataset, source)
+        queries = view.queries
+        if view.after:
+            # The previous line is the model's choice for an earlier frame, never the true one.
+            earlier = np.maximum(0, np.arange(len(queries)) - model.neighbours - 1)
+            said = view.bank.vectors[view.bank.best(queries, 1)[earlier, 0]]
+            queries = view.after(slice(None), said)
+        for pairs in batches:
+            rows = np.searchsorted(times, pairs.times)
+            yield pairs, {"model": queries[rows], "untrained": model.predict([], pairs.images)}
+
+    pool = Bank.spoken(dataset, sources, model.column, MAX_POOL)
+    guessed = (batch for source in sources for batch in guesses(source))
+    total = sum(source.pairs for source in sources)
+    return rank_true_lines(guessed, total, model.bank, pool, update, model.scales)
+
+
+def evaluate_descriptions(
+    model: FrameWriter, dataset: Dataset, sources: list[SourceRow], update: Update
+) -> Evaluation:
+    """For evenly spaced frames, ranks what the model writes beside the best matched line."""
+    embed = _text_encoder(dataset)
+    step = -(-sum(source.pairs for source in sources) // model.settings.scored_frames)
+    passed = accumulate((source.pairs for source in sources), initial=0)
+    chosen = [(s, range(-n % step, s.pairs, step)) for s, n in zip(sources, passed, strict=False)]
+
+    def guesses(source: SourceRow, places: range) -> Iterator[Guessed]:
+        (times, view), said = _stored_view(model, dataset, source), None
+        for pairs in read_pairs(dataset, source, places, "embedding", False):
+            best = view.bank.best(view.queries[np.searchsorted(times, pairs.times)], MATCHED_LINES)
+            matched = [[view.bank.texts[line] for line in lines] for lines in best]
+            written = []
+            for jpeg, lines in zip(pairs.jpegs, matched, strict=True):
+                said = model.describe(jpeg, lines, said, source.game or "") or lines[0]
+                written.append(said)
+            vectors = {"model": embed(written), "matched_line": embed([m[0] for m in matched])}
+            yield pairs._replace(written=written), vectors
+
+    texts = model.bank.texts[:: len(model.bank.texts) // BASELINE_LINES + 1]
+    return rank_true_lines(
+        (batch for source, places in chosen if places for batch in guesses(source, places)),
+        sum(len(places) for _, places in chosen),
+        Bank.of([("", texts, embed(texts))]),
+        Bank.spoken(dataset, sources, "embedding", MAX_POOL),
+        update,
+    )
+
+
+def _text_encoder(dataset: Dataset) -> Embed:
+    return Embedder(dataset.encoders, "auto", torch.get_num_threads()).text_encoder
+
+
+def _stored_view(
+    model: FrameRetriever, dataset: Dataset, source: SourceRow
+) -> tuple[Sequence[float], View]:
+    frames = dataset.read("frames", source, ["time", "embedding"])
+    return frames["time"].to_pylist(), model.view(embeddings(frames), source.game or "")

@@ -1,0 +1,207 @@
+"""Runs a training job on Ray Train workers, and passes their reports to the driver."""
+
+import json
+import os
+import tempfile
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+import ray.train
+import torch
+import torch.distributed as dist
+from ray.train import (
+    Checkpoint,
+    CheckpointUploadMode,
+    FailureConfig,
+    RunConfig,
+    ScalingConfig,
+    TrainingFailedError,
+)
+from ray.train.backend import Backend
+from ray.train.torch import TorchConfig, TorchTrainer, get_device
+from ray.util.queue import Queue
+
+from lpc.environment import environment
+from lpc.errors import LpcError, UsageError
+from lpc.execution import runtime
+from lpc.execution.capacity import Capacity
+from lpc.execution.experiments import scratch_storage
+from lpc.execution.members import reports_from_members
+from lpc.execution.placement import KEEPS_MEMORY, near_driver
+from lpc.models.loading import trainable_class
+from lpc.outputs.tensorboard import write_history
+from lpc.progress import note
+from lpc.storage.dataset import METADATA
+from lpc.storage.run import PLAN
+from lpc.training.job import Job
+from lpc.training.report import Report
+
+MOST_FAILURES_IN_A_ROW = 3  # with no new checkpoint between them
+STARTED = "started"
+RESTARTED = "a training worker was lost or failed; going on from the last checkpoint"
+# Unless the user has set them.
+TRAIN_VARIABLES = {
+    # The default is a minute. Starting a node and installing on it takes longer.
+    "RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S": "1800",
+    "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",  # also how soon the end is noticed
+    "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",  # one more process, whose news lpc never reads
+}
+
+
+def reports_of(job: Job, capacity: Capacity) -> Iterator[Report]:
+    """Trains on the given share of a cluster, and keeps the TensorBoard log up to date."""
+    kind, logged = trainable_class(job.model), 0
+    reports = reports_from_members if kind and kind.member else reports_from
+    for report in reports(job, capacity):
+        if len(report.history) != logged:
+            write_history(job.run.root / "tensorboard", report.history)
+            logged = len(report.history)
+        yield report
+    write_history(job.run.root / "tensorboard", job.run.read().training.history)
+
+
+class LoopbackBackend(Backend):
+    """Workers on one machine meet through a file. Torch's TCP store listens on every address."""
+
+    share_cuda_visible_devices = True
+
+    def on_start(self, worker_group: Any, backend_config: Any) -> None:
+        def join(url: str, backend: str) -> None:
+            os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = runtime.LOOPBACK
+            context = ray.train.get_context()
+            rank, size = context.get_world_rank(), context.get_world_size()
+            dist.init_process_group(backend, url, rank=rank, world_size=size)
+
+        if len(worker_group) > 1:
+            meeting = os.path.join(tempfile.gettempdir(), f"lpc-{uuid.uuid4().hex}")
+            worker_group.execute(join, f"file://{meeting}", backend_config.backend)
+
+
+class LoopbackConfig(TorchConfig):
+    @property
+    def backend_cls(self) -> Any:
+        return LoopbackBackend
+
+
+def reports_from(job: Job, capacity: Capacity) -> Iterator[Report]:
+    """Ray Train restarts a group that loses a worker, and the loop resumes from its checkpoint.
+
+    Ray counts failures over a whole training, and keeps the number of workers. So a training that
+    is still advancing is started anew here, as is one that may have to make do with fewer GPUs.
+    """
+    runtime.quieten("ray.train")
+    failures = 0
+    while True:
+        may_shrink = not job.settings.workers and capacity.gpus > 1
+        restarts = 0 if may_shrink else MOST_FAILURES_IN_A_ROW
+        saved = job.run.checkpoint.info().mtime_ns
+        try:
+            yield from _fit(job, capacity, restarts)
+            return
+        except TrainingFailedError as error:
+            has_advanced = job.run.checkpoint.info().mtime_ns != saved
+            failures = 1 if has_advanced else failures + 1 + restarts
+            if failures > MOST_FAILURES_IN_A_ROW:
+                raise LpcError(f"training failed; repeat the command to resume.\n{error}") from None
+            note(RESTARTED)
+        with runtime.connected() as now:  # a node may be gone for good
+            if not job.settings.workers and bool(now.gpus) == bool(capacity.gpus):
+                capacity = Capacity(*map(min, astuple(capacity), astuple(now), strict=True))
+
+
+def _train_on_worker(job: Job, threads: int, messages: Queue, pointer: Checkpoint) -> None:
+    is_first = ray.train.get_context().get_world_rank() == 0
+
+    def report(progress: Report) -> None:
+        if is_first:
+            messages.put_nowait(progress)
+        losses = progress.history[-1] if progress.history else {}
+        ray.train.report(
+            {"progress": progress.share, "epochs": len(progress.history), **losses},
+            pointer if progress.has_new_checkpoint else None,
+            checkpoint_upload_mode=CheckpointUploadMode.NO_UPLOAD,
+        )
+
+    torch.set_num_threads(threads)
+    if is_first:
+        messages.put(STARTED)
+    try:
+        for file in (job.run.root / PLAN, job.dataset.root / METADATA):
+            file.require_shared()
+        if not job.is_done():  # a worker can be lost just after the work is done
+            job.fit(get_device(), report)
+    except LpcError as error:  # it would only happen again
+        messages.put(error)
+
+
+def _pointer(storage: dict[str, str], job: Job) -> Checkpoint:
+    """Ray Train's checkpoint only names the run's, which outlives the job and needs no Ray."""
+    folder = Path(storage["storage_path"], storage["name"], "checkpoint")
+    folder.mkdir(parents=True)
+    (folder / "pointer.json").write_text(json.dumps({"uri": job.run.checkpoint.uri}))
+    return Checkpoint.from_directory(folder)
+
+
+def _fit(job: Job, capacity: Capacity, restarts: int) -> Iterator[Report]:
+    scaling, threads = _scaling(job, capacity)
+    options = {"num_cpus": 0, "scheduling_strategy": "DEFAULT", "resources": near_driver()}
+    messages = Queue(actor_options=options)  # `fit` gives nothing until it ends
+    failures: list[Exception] = []
+
+    def fit(trainer: TorchTrainer) -> None:
+        try:
+            trainer.fit()
+        except Exception as error:
+            failures.append(error)
+        with suppress(Exception):  # the queue is gone if its reader has left
+            messages.put(None)
+
+    with scratch_storage() as storage, environment({**TRAIN_VARIABLES, **os.environ}):
+        pointer = _pointer(storage, job)
+        trainer = TorchTrainer(
+            lambda: _train_on_worker(job, threads, messages, pointer),
+            torch_config=LoopbackConfig() if capacity.on_loopback else TorchConfig(),
+            scaling_config=scaling,
+            run_config=RunConfig(
+                failure_config=FailureConfig(max_failures=restarts, controller_failure_limit=0),
+                worker_runtime_env=KEEPS_MEMORY,
+                **storage,
+            ),
+        )
+        threading.Thread(target=fit, args=[trainer], daemon=True).start()
+        has_started = False
+        try:
+            for message in iter(messages.get, None):
+                if isinstance(message, LpcError):
+                    raise message
+                if message != STARTED:
+                    yield message
+                elif has_started:
+                    note(RESTARTED)
+                has_started = True
+        finally:
+            messages.shutdown(force=True)
+    if failures:
+        raise failures[0]
+
+
+def _scaling(job: Job, capacity: Capacity) -> tuple[ScalingConfig, int]:
+    """Refuses a plan that the cluster cannot hold, since Ray would wait for it for ever."""
+    workers = job.settings.workers or min(capacity.gpus or 1, job.settings.batch_size)
+    if workers > capacity.room:
+        raise UsageError(
+            f"each worker needs a {capacity.unit}, and there are {capacity.room}: lower --workers"
+        )
+    if workers > job.settings.batch_size:
+        raise UsageError(f"{workers} workers cannot share a batch of {job.settings.batch_size}")
+    threads = capacity.threads_each(workers)
+    resources = {"GPU": 1} if capacity.gpus else {"CPU": threads if workers == 1 else 1}
+    scaling = ScalingConfig(
+        num_workers=workers, use_gpu=bool(capacity.gpus), resources_per_worker=resources
+    )
+    return scaling, threads

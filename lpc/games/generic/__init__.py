@@ -1,0 +1,54 @@
+"""Any other game, logged one event a line or in one array. docs/data.md gives the form."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+
+from lpc.errors import SourceError
+from lpc.games.base import Game, LogFiles, Role
+from lpc.games.generic.reader import generic_match, is_meant_as_log, numbered_rows, parse_events
+from lpc.games.generic.story import GenericStory, is_major, noun_of, verb_of
+from lpc.games.narration import Beat, Story
+from lpc.records import Event, Match
+
+
+class Generic(Game):
+    has_roster = False
+
+    def role_of(self, head: str) -> Role | None:
+        return "events" if is_meant_as_log(head) else None
+
+    def read(self, files: LogFiles) -> Match:
+        events = list(parse_events(numbered_rows(files.text)))
+        if files.period is not None:
+            events = [e for e in events if str(e.attributes.get("period", 1)) == str(files.period)]
+        elif len({str(event.attributes.get("period")) for event in events}) > 1:
+            raise SourceError("it has several periods; list each in a manifest, with its `period`")
+        return generic_match(events)
+
+    def facts(self, event: Event) -> tuple[str, ...]:
+        return (event.type,) if is_major(event) else ()
+
+    def fact_patterns(self, match: Match) -> Mapping[str, str]:
+        words: dict[str, set[str]] = {}
+        for event in filter(self.facts, match.events):
+            words.setdefault(event.type, set()).update(
+                [noun_of(event), verb_of(event) or noun_of(event)]
+            )
+        return {
+            kind: "|".join(map(re.escape, sorted(spellings))) for kind, spellings in words.items()
+        }
+
+    def features(self, event: Event) -> dict[str, str]:
+        attributes = event.attributes.items()
+        return {
+            k: str(v)
+            for k, v in attributes
+            if isinstance(v, str | bool) and k not in ("verb", "major")
+        }
+
+    def beats(self, match: Match) -> Iterator[Beat]:
+        return GenericStory().advance(match, math.inf)
+
+    def story(self) -> Story:
+        return GenericStory()

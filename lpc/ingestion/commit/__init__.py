@@ -1,0 +1,1 @@
+"""Collects the parts that the stages made, and writes whole sources into their shards."""

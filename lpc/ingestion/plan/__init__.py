@@ -1,0 +1,1 @@
+"""Compares the sources that were found with the dataset, and decides what to read."""

@@ -1,1 +1,0 @@
-"""The only package that imports Ray: one file a command, and the runtime."""

@@ -1,0 +1,44 @@
+"""What lies on a recording's clock: frames, sound, people's lines and lpc's comments."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Frame(NamedTuple):
+    time: float
+    image: bytes  # JPEG
+    embedding: Any = None  # the image encoder's vector, if a dataset holds it
+
+
+SPEECH_RATE = 16_000
+
+
+class Sound(NamedTuple):
+    start: float
+    samples: bytes  # mono, 16 bits, at SPEECH_RATE
+
+
+class Line(NamedTuple):
+    start: float
+    end: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Comment:
+    """A line of generated commentary, and what it rests on."""
+
+    start: float
+    end: float
+    text: str
+    evidence: list[dict[str, Any]] = field(default_factory=list)
+    by: str = "model"  # or "narrator"
+    # The game time that it is about, where that is known. It may be spoken a little later.
+    clock: float | None = field(default=None, compare=False, repr=False)
+
+
+class Commentary(NamedTuple):
+    """What came of commentating one source."""
+
+    comments: list[Comment] | None  # None if it failed
+    problem: str | None = None  # why it failed, or why part of it has no comments
