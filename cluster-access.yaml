@@ -5,9 +5,11 @@ Parameters:
   Archive:
     Type: String
     Description: The bucket and folder to read, such as my-bucket/archive
+    AllowedPattern: '[a-z0-9][a-z0-9.-]+(/[^/]+)*/?'
   Output:
     Type: String
     Description: The bucket and folder to write, such as my-bucket/lpc
+    AllowedPattern: '[a-z0-9][a-z0-9.-]+(/[^/]+)*/?'
   Operator:
     Type: String
     Description: The addresses that may connect by SSH, such as 203.0.113.7/32
@@ -56,12 +58,28 @@ Resources:
             Resource:
               - "Fn::Join": ["", ["arn:aws:s3:::", "Fn::Select": [0, "Fn::Split": [/, Ref: Archive]]]]
               - "Fn::Join": ["", ["arn:aws:s3:::", "Fn::Select": [0, "Fn::Split": [/, Ref: Output]]]]
+          # Splitting at // and joining with / allows for a folder that ends in a slash.
           - Effect: Allow
             Action: "s3:GetObject"
-            Resource: {"Fn::Sub": "arn:aws:s3:::${Archive}/*"}
+            Resource:
+              "Fn::Join": [/, "Fn::Split": [//, "Fn::Sub": "arn:aws:s3:::${Archive}/*"]]
           - Effect: Allow
             Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
-            Resource: {"Fn::Sub": "arn:aws:s3:::${Output}/*"}
+            Resource:
+              "Fn::Join": [/, "Fn::Split": [//, "Fn::Sub": "arn:aws:s3:::${Output}/*"]]
+          # For buckets that are encrypted with KMS. A key can be used only by S3, for these buckets.
+          - Effect: Allow
+            Action: ["kms:Decrypt", "kms:GenerateDataKey"]
+            Resource: "*"
+            Condition:
+              StringLike:
+                "kms:ViaService": s3.*.amazonaws.com
+                # The context is the bucket if it has a bucket key, and otherwise the object.
+                "kms:EncryptionContext:aws:s3:arn":
+                  - "Fn::Join": ["", ["arn:aws:s3:::", "Fn::Select": [0, "Fn::Split": [/, Ref: Archive]]]]
+                  - "Fn::Join": ["", ["arn:aws:s3:::", "Fn::Select": [0, "Fn::Split": [/, Ref: Archive]], "/*"]]
+                  - "Fn::Join": ["", ["arn:aws:s3:::", "Fn::Select": [0, "Fn::Split": [/, Ref: Output]]]]
+                  - "Fn::Join": ["", ["arn:aws:s3:::", "Fn::Select": [0, "Fn::Split": [/, Ref: Output]], "/*"]]
 
   Scaling:
     Type: AWS::IAM::Policy

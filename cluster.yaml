@@ -1,6 +1,6 @@
 # An autoscaling cluster on AWS. docs/cluster.md goes from `ray up` to `ray down`.
 cluster_name: lpc
-max_workers: 12
+max_workers: 13
 upscaling_speed: 4
 idle_timeout_minutes: 5
 auth_mode: token
@@ -22,7 +22,7 @@ available_node_types:
       InstanceType: m6i.xlarge
       # Ubuntu with NVIDIA's driver.
       ImageId: resolve:ssm:/aws/service/deeplearning/ami/x86_64/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id
-      # From cluster-access.yaml. Without a group of its own, Ray opens SSH to the world.
+      # From cluster-access.yaml. Without a named group, Ray opens SSH to the world.
       SecurityGroupIds: [sg-REPLACE]
       IamInstanceProfile: {Name: lpc-head}
       MetadataOptions: {HttpTokens: required}
@@ -36,6 +36,16 @@ available_node_types:
     node_config:
       <<: *node
       InstanceType: c6a.4xlarge
+      IamInstanceProfile: {Name: lpc-worker}
+      InstanceMarketOptions: {MarketType: spot}
+  # The only worker that fits a new account's quotas. docs/cluster.md says which to raise.
+  small:
+    min_workers: 0
+    max_workers: 1
+    resources: {CPU: 4}
+    node_config:
+      <<: *node
+      InstanceType: m6a.xlarge
       IamInstanceProfile: {Name: lpc-worker}
       InstanceMarketOptions: {MarketType: spot}
   gpu:

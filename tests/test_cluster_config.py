@@ -42,7 +42,7 @@ def test_every_dependency_is_pinned():
 
 
 def test_the_stack_opens_no_port_to_the_world_and_the_archive_is_read_only(config, bucket):
-    given = {"Archive": "videos/in", "Output": "results/lpc", "Operator": "203.0.113.7/32"}
+    given = {"Archive": "videos/in", "Output": "results/lpc/", "Operator": "203.0.113.7/32"}
     stacks = boto3.client("cloudformation")
     stacks.create_stack(
         StackName="lpc",
@@ -64,6 +64,12 @@ def test_the_stack_opens_no_port_to_the_world_and_the_archive_is_read_only(confi
         policy = iam.get_role_policy(RoleName=role["RoleName"], PolicyName="data")["PolicyDocument"]
         writable = [s["Resource"] for s in policy["Statement"] if "s3:PutObject" in s["Action"]]
         assert writable == ["arn:aws:s3:::results/lpc/*"]
+        readable, _, keys = policy["Statement"][1:]
+        assert readable["Resource"] == "arn:aws:s3:::videos/in/*"
+        assert keys["Action"] == ["kms:Decrypt", "kms:GenerateDataKey"]
+        assert keys["Condition"]["StringLike"]["kms:EncryptionContext:aws:s3:arn"] == [
+            f"arn:aws:s3:::{name}" for name in ("videos", "videos/*", "results", "results/*")
+        ]
 
 
 def test_work_is_planned_for_the_nodes_that_may_come(monkeypatch, tmp_path):
@@ -72,4 +78,17 @@ def test_work_is_planned_for_the_nodes_that_may_come(monkeypatch, tmp_path):
         capacity_of(HEAD, may_grow=True)
     monkeypatch.setenv("LPC_CLUSTER_CONFIG", str(REPOSITORY / "cluster.yaml"))
     planned = capacity_of(HEAD, may_grow=True)
-    assert (planned.cpus, planned.gpus, planned.cpus_per_node) == (176, 2, 16)
+    assert (planned.cpus, planned.gpus, planned.cpus_per_node) == (180, 2, 16)
+
+
+def test_the_head_and_one_worker_fit_a_new_accounts_quotas(config, bucket):
+    def cpus(node):
+        found = boto3.client("ec2").describe_instance_types(InstanceTypes=[node["InstanceType"]])
+        return found["InstanceTypes"][0]["VCpuInfo"]["DefaultVCpus"]
+
+    nodes = {name: kind["node_config"] for name, kind in config["available_node_types"].items()}
+    assert cpus(nodes["head"]) <= 5 and "InstanceMarketOptions" not in nodes["head"]
+    assert (
+        cpus(nodes["small"]) <= 5
+        and nodes["small"]["InstanceMarketOptions"]["MarketType"] == "spot"
+    )

@@ -17,7 +17,7 @@ import pyarrow as pa
 from pyarrow import fs
 
 from lpc.errors import LpcError, SourceError, UsageError
-from lpc.files.s3 import copy_object, s3_filesystem
+from lpc.files.s3 import NO_CREDENTIALS, RenewingReader, copy_object, is_anonymous, s3_filesystem
 from lpc.files.walk import local_info, walk
 from lpc.limits import TEXT_BYTES
 from lpc.records import FileInfo
@@ -130,6 +130,10 @@ class Location:
         """A seekable reader. On S3 it fetches only the ranges that are read."""
         return self.filesystem.open_input_file(self.path)
 
+    def open_long(self) -> pa.NativeFile:
+        """The same, for a read that may outlast temporary credentials."""
+        return self.open() if self.is_local else pa.PythonFile(RenewingReader(self.path), "r")
+
     def read_bytes(self) -> bytes:
         with self.open() as file:
             return bytes(file.read())
@@ -189,7 +193,7 @@ class Location:
             yield copy
 
     def _download(self, path: str) -> None:
-        with self.open() as stream:
+        with self.open_long() as stream:
             stream.download(path, buffer_size=COPY_BYTES)
 
     def copy_to(self, target: Location) -> None:
@@ -229,7 +233,8 @@ class Location:
             probe.write_bytes(b"")
             probe.delete()
         except OSError as error:
-            raise LpcError(f"cannot write and delete in {self}: {error}") from None
+            cause = NO_CREDENTIALS if not self.is_local and is_anonymous() else error
+            raise LpcError(f"cannot write and delete in {self}: {cause}") from None
 
     def require_shared(self) -> None:
         """Fails on a worker that cannot see this file or folder, which the driver wrote."""

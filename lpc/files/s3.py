@@ -1,5 +1,6 @@
 """The S3 filesystem: pyarrow moves the data, and boto3 finds the settings as the AWS CLI does."""
 
+import io
 import os
 from functools import cache, lru_cache
 from typing import Any
@@ -12,6 +13,10 @@ ATTEMPTS = 10
 # pyarrow gives up on a connection that is quiet for 3 s, which a busy store often is.
 TIMEOUT_SECONDS = 30
 LARGEST_COPY_BYTES, COPY_PART_BYTES = 5 * 10**9, 2**29
+NO_CREDENTIALS = (
+    "no AWS credentials were found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
+    "AWS_SECRET_ACCESS_KEY, or give this machine a role"
+)
 
 
 def s3_filesystem(bucket: str, content_type: str | None = None) -> fs.S3FileSystem:
@@ -20,9 +25,16 @@ def s3_filesystem(bucket: str, content_type: str | None = None) -> fs.S3FileSyst
 
     try:
         # boto3 renews temporary credentials, and each renewal gets a new filesystem.
-        return _filesystem(_aws_settings()[0].get_frozen_credentials(), bucket, content_type)
+        credentials = _aws_settings()[0]
+        return _filesystem(
+            credentials and credentials.get_frozen_credentials(), bucket, content_type
+        )
     except (BotoCoreError, ClientError) as error:
         raise LpcError(f"cannot use s3://{bucket}: {error}") from None
+
+
+def is_anonymous() -> bool:
+    return _aws_settings()[0] is None
 
 
 def s3_client() -> Any:
@@ -63,19 +75,15 @@ def presigned(path: str, seconds: int) -> str:
 @cache
 def _aws_settings() -> tuple[Any, Any, str | None]:
     import boto3
+    from botocore import UNSIGNED
     from botocore.config import Config
     from botocore.session import Session
 
     core = Session()
     session = boto3.Session(botocore_session=core)
     credentials = session.get_credentials()
-    if credentials is None:
-        raise LpcError(
-            "no AWS credentials found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
-            "AWS_SECRET_ACCESS_KEY, or give this machine a role"
-        )
     config = Config(
-        signature_version="s3v4",
+        signature_version="s3v4" if credentials else UNSIGNED,
         retries={"mode": "standard", "total_max_attempts": ATTEMPTS // 2},
         connect_timeout=TIMEOUT_SECONDS,
         read_timeout=TIMEOUT_SECONDS,
@@ -93,6 +101,8 @@ def _region(bucket: str) -> str:
         answer = s3_client().head_bucket(Bucket=bucket)
     except ClientError as error:  # a refusal names the region too
         answer = error.response
+        if is_anonymous() and answer["ResponseMetadata"]["HTTPStatusCode"] in (401, 403):
+            raise LpcError(f"s3://{bucket} is not public, and {NO_CREDENTIALS}") from None
     headers = answer["ResponseMetadata"]["HTTPHeaders"]
     return str(headers.get("x-amz-bucket-region") or s3_client().meta.region_name or "us-east-1")
 
@@ -102,10 +112,11 @@ def _filesystem(credentials: Any, bucket: str, content_type: str | None) -> fs.S
     _, client, certificates = _aws_settings()
     url = client.meta.endpoint_url
     is_default = url.startswith("https://s3.") and url.endswith(".amazonaws.com")
+    keys: dict[str, Any] = {"anonymous": True}  # a public bucket needs none
+    if credentials:
+        keys = dict(zip(("access_key", "secret_key", "session_token"), credentials, strict=False))
     return fs.S3FileSystem(
-        access_key=credentials.access_key,
-        secret_key=credentials.secret_key,
-        session_token=credentials.token,
+        **keys,
         region=_region(bucket),
         endpoint_override=None if is_default else url,
         force_virtual_addressing=(client.meta.config.s3 or {}).get("addressing_style") == "virtual",
@@ -116,3 +127,34 @@ def _filesystem(credentials: Any, bucket: str, content_type: str | None) -> fs.S
         allow_delayed_open=True,  # a small file then takes one request, not three
         retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=ATTEMPTS),
     )
+
+
+class RenewingReader(io.RawIOBase):
+    """An object that may be read for hours. pyarrow's file keeps the keys it was opened with."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self.position = path, 0
+        self.filesystem = s3_filesystem(path.partition("/")[0])
+        self.file = self.filesystem.open_input_file(path)
+        self.length = int(self.file.size())
+
+    def read(self, count: int = -1) -> bytes:
+        if (current := s3_filesystem(self.path.partition("/")[0])) is not self.filesystem:
+            self.filesystem, self.file = current, current.open_input_file(self.path)
+        left = max(0, self.length - self.position)
+        count = left if count < 0 else min(count, left)
+        data = bytes(self.file.read_at(count, self.position)) if count else b""
+        self.position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if (position := offset + (0, self.position, self.length)[whence]) < 0:
+            raise OSError("a seek to before the start of the file")
+        self.position = position
+        return position
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True

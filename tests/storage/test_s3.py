@@ -1,10 +1,12 @@
 """S3 as it is on a bad day, by way of a proxy that throttles, drops connections and refuses."""
 
 import http.client
+import json
 import os
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import boto3
@@ -33,6 +35,7 @@ class Relay(BaseHTTPRequestHandler):
             body = DechunkedInput(self.rfile).read()
             del self.headers["Transfer-Encoding"], self.headers["Content-Length"]
         self.server.seen.append((self.command, self.path, self.headers.get("Range")))
+        self.server.signatures.append(self.headers.get("Authorization"))
         fault = self.server.fault(self.command, self.path)
         if fault in CODES:
             content = f"<Error><Code>{CODES[fault]}</Code></Error>".encode()
@@ -64,6 +67,7 @@ def forget_settings():
 def proxy(bucket, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Relay)
     server.store = os.environ["AWS_ENDPOINT_URL"].removeprefix("http://")
+    server.signatures = []
     server.seen, server.fault = [], lambda method, path: None
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
@@ -138,6 +142,7 @@ def test_missing_credentials_are_one_line(proxy, folder, command, monkeypatch, p
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
     if profile:
         monkeypatch.setenv("AWS_PROFILE", profile)
+    proxy.fault = lambda *_: 403
     status, _, err = command("status", folder)
     assert status == 1 and (profile or "no AWS credentials") in err and len(err.splitlines()) == 1
 
@@ -205,3 +210,43 @@ def test_a_files_companions_are_found_without_guessing_at_folders(proxy, folder)
     (source,) = discover(folder / "videos/a.mp4").sources
     assert source.subtitles == (folder / "Subs/a.srt").uri
     assert not [path for _, path, _ in proxy.seen if "lineups" in path]
+
+
+def test_a_public_bucket_is_read_with_no_credentials(proxy, sample, tmp_path, monkeypatch):
+    client, log = boto3.client("s3"), sample.parent / "simulated-matches/simulated-01.json"
+    client.create_bucket(Bucket="public", ACL="public-read")
+    client.put_object(Bucket="public", Key="logs/a.json", Body=log.read_bytes(), ACL="public-read")
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+    forget_settings()
+    proxy.signatures.clear()
+    for prefix in ("s3://public/logs", "s3://public/logs/", "s3://public/"):
+        assert lpc.commentate(prefix, tmp_path).lines["a"] > 0
+    assert set(proxy.signatures) == {None}
+
+
+def test_credentials_that_expire_within_a_video_are_renewed(
+    proxy, video, sample, tmp_path, monkeypatch
+):
+    """The SDK's real renewal: a `credential_process` whose keys are always about to expire."""
+    keys, script = tmp_path / "keys", tmp_path / "config"
+
+    def issue(key):
+        expiry = (datetime.now(UTC) + timedelta(minutes=5)).isoformat()
+        answer = {"Version": 1, "AccessKeyId": key, "SecretAccessKey": "s", "Expiration": expiry}
+        keys.write_text(json.dumps(answer))
+        proxy.fault = lambda *_: key not in proxy.signatures[-1] and 403
+
+    script.write_text(f"[default]\ncredential_process = cat {keys}")
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(script))
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    monkeypatch.setattr("lpc.sources.video.container.READ_SIZE", 30_000)
+    forget_settings()
+    issue("FIRSTKEY")
+    frames = Recording(Source("video", video.uri, video.name), SamplingSettings()).decode()
+    first = next(frames)
+    issue("SECONDKEY")
+    assert [first, *frames] == frames_of(Location.of(sample / "walk-08.mp4"))
+    assert "SECONDKEY" in proxy.signatures[-1]

@@ -70,6 +70,6 @@ def publish(dataset: Dataset, name: str, finished: list[ReadSource]) -> float:
 def _with_checksum(row: SourceRow, hashes: BlockHashes) -> SourceRow:
     """Reads only what the decoder skipped."""
     if row.kind == "video" and row.content and not row.checksum:
-        with suppress(OSError), Location(row.path).open() as stream:
+        with suppress(OSError), Location(row.path).open_long() as stream:
             return replace(row, checksum=checksum(stream, hashes))
     return row

@@ -83,7 +83,7 @@ def with_checksums(
         if (same := before.get(_inode(entry))) and same.content == entry.content:
             whole = same.checksum or held.get((same.path, same.content))
         if whole is None and source.content in contested:
-            with suppress(OSError), Location(source.path).open() as stream:
+            with suppress(OSError), Location(source.path).open_long() as stream:
                 whole = checksum(stream)
         index.keep(entry._replace(checksum=whole))
         return whole

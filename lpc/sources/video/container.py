@@ -149,7 +149,7 @@ def fit(width: float, height: float, shorter_side: int) -> tuple[int, int]:
 @contextmanager
 def open_video(file: Location, hashes: BlockHashes | None = None) -> Iterator[Video]:
     """`hashes` gains those of the blocks that are read."""
-    with file.open() as stream:
+    with file.open_long() as stream:
         if stream.size() == 0:
             raise SourceError("the file is empty; download it again")
         reader = stream if hashes is None else HashingReader(stream, hashes)
