@@ -15,8 +15,8 @@ from benchmarks.doors import DOORS
 from benchmarks.floors import floor
 from benchmarks.footage import captioned_archive, league_games
 from benchmarks.measure import print_table
+from lpc.encoders.hub import IMAGE_TEXT_ENCODER
 from lpc.models.frames.cnn import FrameCnnSettings
-from lpc.models.frames.matcher import ENCODER
 
 # The seconds of each of eight videos, and League games. The large is ten times the demo's sample.
 SIZES = {"small": (15, 1), "large": (480, 100)}
@@ -58,7 +58,7 @@ def steps(size: str, out: Path) -> Iterator[Step]:
     yield step("tune", dataset, out / "search", floor=tiny(2), **tuning)
     if size == "small":  # these only chain the commands above
         yield step("reproduce", dataset, out / "table", floor=tiny(4), preset="tiny")
-        yield step("run", videos, out / "all", floor=("embedding", videos, ENCODER))
+        yield step("run", videos, out / "all", floor=("embedding", videos, IMAGE_TEXT_ENCODER))
     yield step("remove", dataset, videos / "video-0.mp4", floor=("reading", dataset / "sources"))
 
 

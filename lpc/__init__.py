@@ -1,14 +1,20 @@
 """lpc learns to commentate games. Each command is a function here, with the same settings."""
 
+import os
+import sys
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from lpc.errors import LpcError, UsageError
 
+if sys.platform == "darwin":  # torch reads it on import. What MPS lacks then runs on the processor.
+    os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
+
 if TYPE_CHECKING:
     from lpc.commands.cluster import cluster
     from lpc.commands.commentate import commentate
     from lpc.commands.demo import demo
+    from lpc.commands.doctor import doctor
     from lpc.commands.evaluate import evaluate
     from lpc.commands.ingest import ingest
     from lpc.commands.load import load
@@ -30,6 +36,7 @@ __all__ = [
     "cluster",
     "commentate",
     "demo",
+    "doctor",
     "evaluate",
     "ingest",
     "load",

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 import lpc
 from lpc.errors import escaped
 from lpc.garbage import collect_rarely
+from lpc.interrupts import noting_interrupts
 from lpc.models import MODELS
 from lpc.settings import (
     ClusterSettings,
@@ -22,10 +23,13 @@ from lpc.settings import (
     invalid_settings,
 )
 
+INTERRUPTED = "interrupted; repeat the command to go on from here"
+
 app = App(
     name="lpc",
     help="Learn to commentate games. Add --verbose to any command to see Ray's logs.",
     result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
 
 Flags = Parameter(name="*", group="Settings")
@@ -249,6 +253,12 @@ def separate(
     return lpc.separate(dataset, source, undo=undo)
 
 
+@app.command(sort_key=14)
+def doctor(*paths: str) -> Any:
+    """Say what lpc will use on this machine and what is wrong, and try the paths given."""
+    return lpc.doctor(*paths)
+
+
 def main(command: str | None = None) -> int:
     """Runs the command line, or with `command` that one command's arguments."""
     collect_rarely()
@@ -256,17 +266,21 @@ def main(command: str | None = None) -> int:
     if "--verbose" in arguments:
         arguments.remove("--verbose")
         os.environ["LPC_VERBOSE"] = "1"
-    try:
-        result = app(arguments, exit_on_error=False, print_error=False)
-    except CycloptsError as error:
-        invalid = error.__cause__ or error.__context__
-        return fail(invalid_settings(invalid) if isinstance(invalid, ValidationError) else error, 2)
-    except lpc.LpcError as error:
-        return fail(error, error.exit_status)
-    except OSError as error:
-        return fail(error, 1)
-    except KeyboardInterrupt:
-        return fail("interrupted; repeat the command to go on from here", 130)
+    with noting_interrupts() as interrupted:
+        try:
+            result = app(arguments, exit_on_error=False, print_error=False)
+        except BaseException as error:
+            # A library may turn the interrupt into another error, or fail as it cleans up.
+            if interrupted.is_set() or isinstance(error, KeyboardInterrupt):
+                return fail(INTERRUPTED, 130)
+            if isinstance(error, CycloptsError):
+                invalid = error.__cause__ or error.__context__
+                return fail(
+                    invalid_settings(invalid) if isinstance(invalid, ValidationError) else error, 2
+                )
+            if isinstance(error, lpc.LpcError | OSError):
+                return fail(error, getattr(error, "exit_status", 1))
+            raise
     if result is not None:
         encoding = sys.stdout.encoding
         print(str(result).encode(encoding, "backslashreplace").decode(encoding))

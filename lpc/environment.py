@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+DEVICE_VARIABLE = "LPC_DEVICE"
+
 
 @contextmanager
 def environment(variables: Mapping[str, str]) -> Iterator[None]:

@@ -124,7 +124,7 @@ def event_dataset(ray_cluster, sample, tmp_path_factory):
 def matched_dataset(ray_cluster, real_data, tmp_path_factory):
     """A few real frames with no words, and lines of two games with no frames, under SigLIP."""
     import lpc
-    from lpc.models.frames.matcher import ENCODER
+    from lpc.encoders.hub import IMAGE_TEXT_ENCODER
 
     archive, folder = tmp_path_factory.mktemp("biomes"), tmp_path_factory.mktemp("matched")
     for biome in sorted((real_data / "frames/biomes").iterdir()):
@@ -136,7 +136,7 @@ def matched_dataset(ray_cluster, real_data, tmp_path_factory):
             archive / f"{game}.srt", [(5 * n, 5 * n + 3, line) for n, line in enumerate(lines)]
         )
     touch(archive, "manifest.csv", text="subtitles,game\nracing.srt,racing")
-    lpc.ingest(archive, folder, image_encoder=ENCODER, game="blocks")
+    lpc.ingest(archive, folder, image_encoder=IMAGE_TEXT_ENCODER, game="blocks")
     return folder
 
 

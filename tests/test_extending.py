@@ -134,7 +134,7 @@ def test_a_new_stage_runs_on_ray_and_is_timed(examples, ray_cluster, monkeypatch
     exec(CODE, script := {"__name__": "__main__"})
     stage = Stage("tidy", script["Tidy"], "cpu")
     monkeypatch.setattr(
-        driver, "stages_for", lambda s: [(known := stages_for(s))[0], stage, *known[1:]]
+        driver, "stages_for", lambda *given: [(known := stages_for(*given))[0], stage, *known[1:]]
     )
     touch(tmp_path, "talk.srt", text="1\n00:00:01,000 --> 00:00:04,000\nThis is, um, a tree.\n")
     result = lpc.ingest(tmp_path / "talk.srt", tmp_path / "dataset")

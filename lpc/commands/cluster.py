@@ -9,6 +9,7 @@ from lpc.clustering.fitting import in_turn, make_clusters
 from lpc.errors import unknown
 from lpc.execution import runtime
 from lpc.execution.clustering import as_trials, with_ray_data
+from lpc.execution.waiting import acquire
 from lpc.files.location import Location, PathLike
 from lpc.files.text import clock
 from lpc.outputs import plots
@@ -67,6 +68,8 @@ def cluster(
     frames = sum(row.frames for row in data.finished())
     on_ray = frames > min(WORTH_RAY_FRAMES, chosen.sample_size) or runtime.is_available()
     with progress("cluster") as update, runtime.connected() if on_ray else nullcontext():
+        if on_ray:
+            acquire(cpus=1)
         search = as_trials if on_ray else in_turn
         splits = SPLITS if split == "all" else (split,)
         summary, moments, _ = make_clusters(

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from lpc.commands.commentating import Voiced, commentaries, sources_to_commentate
+from lpc.commands.recipes import recipes
 from lpc.errors import UsageError
 from lpc.files.location import Location, PathLike
 from lpc.models import UNTRAINED_MODEL, model_class
-from lpc.outputs.commentary import output_files, output_stems, write_commentary
+from lpc.outputs.commentary import finished_lines, output_files, output_stems, write_commentary
 from lpc.outputs.labels import counted
 from lpc.outputs.summary import Problem, Result, first_few
 from lpc.progress import note, progress
@@ -25,6 +26,7 @@ class Commentated(Result):
     lines: dict[str, int]  # by the stem of the files written
     problems: list[Problem]
     voiced: bool = False
+    skipped: int = 0  # of the sources in `lines`, those that were already done
 
     @property
     def exit_status(self) -> int:
@@ -36,6 +38,8 @@ class Commentated(Result):
             f"{counted(len(self.lines), 'source')} to {self.folder} (.srt, .vtt, "
             f".jsonl{', .voiced.*' * self.voiced})."
         )
+        if self.skipped:
+            yield f"  {counted(self.skipped, 'source')} already done in this way"
         if silent := [stem for stem, count in self.lines.items() if not count]:
             yield (
                 f"No line fitted {counted(len(silent), 'source')}. A higher --talkativeness, or a "
@@ -89,16 +93,32 @@ def commentate_sources(
         if unseen := sum(not source.recording for source in sources):
             note(f"{unseen} of the {len(sources)} sources have no video to speak over")
         voiced = Voiced(folder, stems) if unseen < len(sources) else None
-    lines, problems = {}, []
+    lines, problems, todo = {}, [], []
+    recipe_of = recipes(sources, run, settings)
+    for source in sources:
+        stem = stems[source.key]
+        is_voiced = bool(voiced and source.recording)
+        if (count := finished_lines(folder, stem, recipe_of.get(source.key), is_voiced)) is None:
+            todo.append(source)
+        else:
+            lines[stem] = count
     with progress("commentate") as update:
-        for done, (source, result) in enumerate(commentaries(sources, run, settings, voiced), 1):
+        for done, (source, result) in enumerate(commentaries(todo, run, settings, voiced), 1):
             if result.comments is not None:
-                write_commentary(folder, stems[source.key], result.comments, Subject.of(source))
+                recipe = None if result.problem else recipe_of.get(source.key)
+                subject = Subject.of(source)._replace(recipe=recipe)
+                write_commentary(folder, stems[source.key], result.comments, subject)
                 lines[stems[source.key]] = len(result.comments)
             if result.problem:
                 problems.append(Problem(source.path, result.problem, result.comments is not None))
-            update(done / len(sources), f"{done}/{len(sources)} sources")
-    return Commentated(folder.uri, dict(sorted(lines.items())), sorted(problems), bool(voiced))
+            update(done / len(todo), f"{done}/{len(todo)} sources")
+    return Commentated(
+        folder.uri,
+        dict(sorted(lines.items())),
+        sorted(problems),
+        bool(voiced),
+        len(sources) - len(todo),
+    )
 
 
 def require_voice(settings: CommentateSettings) -> None:

@@ -12,7 +12,7 @@ from lpc.execution.capacity import CORES
 from lpc.execution.commentate import commentate_on_ray
 from lpc.files.location import Location, PathLike
 from lpc.models import UNTRAINED_MODEL
-from lpc.models.loading import load_model, untrained_model
+from lpc.models.loading import load_model, model_bytes, untrained_model
 from lpc.plugins import Registrations
 from lpc.records import Comment, Commentary, Source
 from lpc.settings import CommentateSettings
@@ -97,6 +97,6 @@ def commentaries(
     voiced: Voiced | None = None,
 ) -> Iterator[tuple[Source, Commentary]]:
     small = sum(source.size for source in sources) < WORTH_RAY_BYTES
-    if len(sources) == 1 or (small and not runtime.is_available()):
+    if len(sources) <= 1 or (small and not runtime.is_available()):
         return zip(sources, map(Commentate(run, settings, voiced, CORES), sources), strict=True)
-    return commentate_on_ray(Commentate(run, settings, voiced, 1), sources)
+    return commentate_on_ray(Commentate(run, settings, voiced, 1), sources, model_bytes(run))

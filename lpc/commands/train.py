@@ -91,9 +91,17 @@ def finish(job: Job) -> bool:
         if not job.has_steps:
             job.fit(best_device())
             return True
-        with progress(f"train {job.model}") as update, runtime.connected() as capacity:
-            from lpc.execution.train import reports_of  # here, since it imports Ray
+        with progress(f"train {job.model}") as update, runtime.connected() as planned:
+            from lpc.execution.train import reports_of, training_capacity  # it imports Ray
 
+            kind = trainable_class(job.model)
+            has_members = bool(kind and kind.member)  # whose `workers` is only a limit
+            is_split = has_members or getattr(kind, "splits_batches", False)
+            capacity = training_capacity(
+                planned,
+                None if has_members else job.settings.workers,
+                job.settings.batch_size if is_split else 1,
+            )
             for report in reports_of(job, capacity):
                 check_lock()
                 update(report.share, f"epoch {len(report.history) + 1}" if report.history else "")

@@ -81,11 +81,11 @@ def tune(
     with (
         exclusively(ledger.root),
         progress(f"tune {name}") as update,
-        runtime.connected() as capacity,
+        runtime.connected() as planned,
     ):
         from lpc.execution import tune as ray_tune
 
-        plan = ray_tune.plan_resources(capacity, budget, base.settings.workers or 1)
+        plan = ray_tune.acquire_for_trials(planned, budget, base.settings.workers or 1)
         searched: Values = {"model": name, "space": space, "data": base.plan.data_version}
         searched["encoders"] = data.encoders  # losses in two embedding spaces cannot be compared
         defaults = type(base.settings)().essentials()

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lpc.games.mentions import EVENT, Claims, patterns_of
-from lpc.records import Entity, Event, Match
+from lpc.language.names import Names
+from lpc.records import Event, Match
 
 # How far from a line's time the events that support it may be. It waits for a later one.
 BEFORE_SECONDS, AFTER_SECONDS = 15, 5
@@ -46,7 +47,7 @@ def ordinary_words(lines: Iterable[str]) -> list[str]:
 
 class Guard:
     def __init__(
-        self, match: Match, strangers: Iterable[Entity], ordinary: Iterable[str] | None
+        self, match: Match, strangers: Names | None, ordinary: Iterable[str] | None
     ) -> None:
         """`ordinary` are the words that may open a sentence without being a name. None: any."""
         self.match, self.ordinary = match, None if ordinary is None else frozenset(ordinary)

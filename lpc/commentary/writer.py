@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from lpc.commentary.moments import Increment, beat_moments, frame_moments
 from lpc.commentary.timeline import Timeline
-from lpc.records import Comment, Entity
+from lpc.language.names import Names
+from lpc.records import Comment
 from lpc.settings import CommentateSettings, SamplingSettings, Settings
 
 Spec = dict[str, Any]  # what a model took from its training data, as JSON
@@ -56,13 +57,18 @@ class Writer(ABC):
     by: ClassVar[str] = "model"
 
     # For the guard: players of other matches, and the words that are known not to be names.
-    people: Sequence[Entity] = ()
+    people: Names | None = None
     ordinary_words: Collection[str] | None = None
 
     def __init__(self, settings: Any = None, spec: Spec | None = None) -> None:
         super().__init__()
         self.settings: Any = settings or self.Settings()
         self.spec = spec or {}
+
+    @classmethod
+    def pretrained(cls, spec: Spec) -> list[dict[str, str]]:
+        """The name and revision of each model that it loads. Their sizes decide its GPU share."""
+        return []
 
     @property
     def sampling(self) -> SamplingSettings:

@@ -19,6 +19,7 @@ Embed = Callable[[list[Any]], Vectors]
 class Encoder(ABC):
     # Change it whenever the vectors change, and the next ingest embeds the dataset again.
     revision: ClassVar[str] = "1"
+    gpu_bytes: ClassVar[int] = 0  # the size of its weights, if it wants a GPU
 
     @abstractmethod
     def __call__(self, batch: list[Any]) -> ArrayLike:
@@ -32,6 +33,10 @@ def revision_of(name: str) -> str | None:
 
 def is_custom(pin: dict[str, str]) -> bool:
     return pin["revision"].startswith(PREFIX)
+
+
+def stated_gpu_bytes(pin: dict[str, str]) -> int:
+    return int(getattr(plugins.load("encoders", pin["name"]), "gpu_bytes", 0))
 
 
 def custom_encoder(pin: dict[str, str], unit_length: bool = False) -> Embed:

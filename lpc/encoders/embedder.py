@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,9 @@ from lpc.storage.tables import CONTENT, EMBEDDED, with_embeddings, with_visual_e
 
 if TYPE_CHECKING:
     from lpc.encoders.caption import CaptionEncoder
+
+# A column of frames that have already been decoded and resized for the image encoder.
+PIXELS_COLUMN = "pixels"
 
 
 class Embedder:
@@ -54,6 +57,11 @@ class Embedder:
         return reads_text(self.encoders["image"])
 
     def __call__(self, table: str, rows: pa.Table, kind: SourceKind) -> pa.Table:
+        if table == "frames" and PIXELS_COLUMN in rows.column_names:
+            encoder: Any = self.image_encoder
+            squares = [np.frombuffer(cell.as_buffer(), np.uint8) for cell in rows[PIXELS_COLUMN]]
+            pixels = np.stack(squares).reshape(len(rows), encoder.side, encoder.side, 3)
+            return with_embeddings(rows.drop_columns(PIXELS_COLUMN), encoder.of_pixels(pixels))
         if table == "frames":
             # From the stored JPEG, so that the dataset alone reproduces its embeddings.
             return with_embeddings(rows, self.image_encoder(rows["image"].to_pylist()))

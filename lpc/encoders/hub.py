@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import socket
 from collections.abc import Callable, Iterator
@@ -16,6 +17,9 @@ from lpc.encoders import custom
 from lpc.errors import LpcError, SetupError, UsageError
 from lpc.files.location import S3, Location
 from lpc.records import digest
+
+IMAGE_TEXT_ENCODER = "google/siglip2-base-patch16-224"
+WEIGHTS = "model.safetensors"
 
 Pin = dict[str, str]  # name and revision
 
@@ -143,3 +147,38 @@ def _hash(file: Path, *state: int) -> bytes:
     """Once for each state of a file, since weights run to gigabytes."""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").digest()
+
+
+def preprocessing(encoder: Pin) -> dict[str, Any]:
+    """An image model's settings, read without importing transformers."""
+    found = model_json(encoder, "preprocessor_config.json")
+    # An image-text model may keep them inside its whole processor's settings.
+    found = found or model_json(encoder, "processor_config.json").get("image_processor", {})
+    if not found:
+        raise LpcError(f"{encoder['name']} has no preprocessor_config.json; is it an image model?")
+    return found
+
+
+def input_side(processor: dict[str, Any]) -> int:
+    cropped = processor.get("do_center_crop", True) and processor.get("crop_size")
+    size = cropped or processor.get("size", 224)
+    return int(size if isinstance(size, int) else size.get("height") or size["shortest_edge"])
+
+
+def weight_bytes(model: Pin) -> float:
+    """The size of a model's weights, without downloading them. Infinite if it cannot be told."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+
+    if custom.is_custom(model):
+        return custom.stated_gpu_bytes(model)
+    if folder := _pinned_folder(model):
+        sizes = (sum(f.stat().st_size for f in folder.glob(p)) for p in ("*.safetensors", "*.bin"))
+        return next(filter(None, sizes), math.inf)
+    where: Any = {"repo_id": model["name"], "revision": model["revision"]}
+    if isinstance(file := try_to_load_from_cache(filename=WEIGHTS, **where), str):
+        return Path(file).stat().st_size
+    with suppress(Exception):  # the hub's client has no one base class for its errors
+        if index := model_json(model, f"{WEIGHTS}.index.json"):
+            return int(index["metadata"]["total_size"])
+        return get_hf_file_metadata(hf_hub_url(filename=WEIGHTS, **where)).size or math.inf
+    return math.inf

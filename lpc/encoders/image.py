@@ -12,9 +12,8 @@ from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
 from lpc.encoders import int8_cache, resnet_int8
-from lpc.encoders.hub import Pin, load, model_json
+from lpc.encoders.hub import Pin, input_side, load, preprocessing
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
-from lpc.errors import LpcError
 from lpc.hardware import best_device, half_precision, has_onednn
 from lpc.vectors import Vectors
 
@@ -23,6 +22,7 @@ CHECK_COSINE = 0.993
 CHECK_FRAMES = 4
 # Few enough that the activations stay in a core's cache.
 CPU_BATCH = 4
+GPU_BATCH = 128
 
 Backbone = Callable[[Tensor], Tensor]  # (batch, 3, side, side) -> (batch, dimensions)
 
@@ -47,8 +47,8 @@ class ImageEncoder:
         self.device = best_device()
         # One small batch a thread scales better than many threads on one batch.
         self.pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
-        processor = _preprocessing(encoder)
-        self.side = _input_side(processor)
+        processor = preprocessing(encoder)
+        self.side = input_side(processor)
         self.mean, self.std = (
             255 * torch.tensor(processor.get(key, 0.5), device=self.device).view(-1, 1, 1)
             for key in ("image_mean", "image_std")
@@ -80,8 +80,9 @@ class ImageEncoder:
         def forward(batch: Pixels) -> Tensor:
             return network(self._inputs(batch))
 
-        if self.device.type == "cuda":
-            return forward(pixels)
+        if self.device.type != "cpu":
+            batches = np.split(pixels, range(GPU_BATCH, len(pixels), GPU_BATCH))
+            return torch.cat(list(map(forward, batches)))
         batches = np.split(pixels, range(CPU_BATCH, len(pixels), CPU_BATCH))
         return torch.cat(list(self.pool.map(forward, batches)))
 
@@ -98,7 +99,7 @@ class ImageEncoder:
         if self.may_use_int8 and resnet_int8.supports(exact.model.config):
             yield "int8", resnet_int8.quantise(exact.model, self._inputs(calibration), self.pool)
         # On a GPU fp16 is as fast as bf16, and keeps three more bits.
-        dtype = torch.float16 if self.device.type == "cuda" else half_precision(self.device)
+        dtype = torch.float16 if self.device.type != "cpu" else half_precision(self.device)
         if dtype is not None:
             yield "fp16" if dtype == torch.float16 else "bf16", copy.deepcopy(exact).to(dtype)
 
@@ -113,19 +114,3 @@ def _load(encoder: Pin) -> Features:
     # A classifier's checkpoint has no pooler, and transformers fills in a random one.
     trained = not any("pooler" in key for key in loading["missing_keys"])
     return Features(model, trained).eval().requires_grad_(False)
-
-
-def _preprocessing(encoder: Pin) -> dict[str, Any]:
-    """Read directly, so that a cached int8 network starts without importing transformers."""
-    found = model_json(encoder, "preprocessor_config.json")
-    # An image-text model may keep it inside its whole processor's settings.
-    found = found or model_json(encoder, "processor_config.json").get("image_processor", {})
-    if not found:
-        raise LpcError(f"{encoder['name']} has no preprocessor_config.json; is it an image model?")
-    return found
-
-
-def _input_side(processor: dict[str, Any]) -> int:
-    cropped = processor.get("do_center_crop", True) and processor.get("crop_size")
-    size = cropped or processor.get("size", 224)
-    return int(size if isinstance(size, int) else size.get("height") or size["shortest_edge"])

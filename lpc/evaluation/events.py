@@ -16,7 +16,7 @@ from lpc.evaluation import text_metrics
 from lpc.evaluation.baselines import TrainingWindows, source_random
 from lpc.evaluation.bootstrap import Totals, cluster_totals, estimates, resampling_units
 from lpc.evaluation.scores import Estimate, Evaluation
-from lpc.games.mentions import EVENT, Claims
+from lpc.games.mentions import EVENT, Claims, index_people
 from lpc.games.windows import cut_windows
 from lpc.language.names import is_cased
 from lpc.progress import Update
@@ -44,6 +44,7 @@ def evaluate_lines(
     with_reference = any(source.pairs for source in sources)
     sources = [source for source in sources if source.pairs or not with_reference]
     training = TrainingWindows(dataset)
+    strangers = index_people(training.people)
     shown = set(np.linspace(0, sum(s.pairs or 1 for s in sources) - 1, EXAMPLES).round().tolist())
     # (system, metric) -> each window's number, and its sums
     sums: defaultdict[tuple[str, str], list[tuple[int, Sequence[float]]]] = defaultdict(list)
@@ -74,7 +75,7 @@ def evaluate_lines(
             **({HUMAN: [window.text for window in windows]} if with_reference else {}),
         }
         numbers = range(len(groups), len(groups) + len(windows))
-        claims = Claims(match, training.people)
+        claims = Claims(match, strangers)
         for system, passages in _passages(texts, windows, claims).items():
             for name, metric in text_metrics.METRICS.items():
                 if not metric.needs_reference or (with_reference and system != HUMAN):

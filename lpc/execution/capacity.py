@@ -38,7 +38,9 @@ class Capacity:
         return max(1, int(min(self.cpus / workers, self.cpus_per_node)))
 
 
-def capacity_of(nodes: list[dict[str, Any]], may_grow: bool) -> Capacity:
+def capacity_of(
+    nodes: list[dict[str, Any]], may_grow: bool, may_be_empty: bool = False
+) -> Capacity:
     """`nodes` are as `ray.nodes()` gives them."""
     alive = [node for node in nodes if node["Alive"]]
     now = [node["Resources"] for node in alive]
@@ -47,7 +49,7 @@ def capacity_of(nodes: list[dict[str, Any]], may_grow: bool) -> Capacity:
     def most(resource: str) -> float:
         return float(max(sum(node.get(resource, 0) for node in each) for each in (now, possible)))
 
-    if not most("CPU"):
+    if not most("CPU") and not may_be_empty:
         raise UsageError(
             "the cluster has no CPUs; if it scales from zero, describe its nodes in a file that "
             "LPC_CLUSTER_CONFIG names"

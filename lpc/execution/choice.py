@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from lpc.execution import runtime
 from lpc.records import Source
+from lpc.storage.dataset import Dataset
 
 if TYPE_CHECKING:
     from lpc.ingestion.driver import Executor
@@ -27,9 +28,9 @@ def ray_for(sources: list[Source]) -> AbstractContextManager[object]:
     return runtime.connected() if uses_ray(sources) else nullcontext()
 
 
-def executor_for(sources: list[Source]) -> AbstractContextManager[Executor]:
+def executor_for(sources: list[Source], dataset: Dataset) -> AbstractContextManager[Executor]:
     # Here, since a rerun that has nothing to read should not wait for the decoders' imports.
     from lpc.execution.ingest import on_ray
     from lpc.execution.threads import on_threads
 
-    return on_ray() if uses_ray(sources) else on_threads()
+    return on_ray(sources, dataset) if uses_ray(sources) else on_threads()

@@ -1,11 +1,14 @@
 """Commentary for many sources as a Ray Data job, on a pool of actors that each hold the model."""
 
 import json
+import math
 from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from lpc.execution import runtime
+from lpc.execution.capacity import Capacity
 from lpc.execution.data import (
     ONE_ROW,
     batches_of,
@@ -13,10 +16,13 @@ from lpc.execution.data import (
     source_tasks,
     streaming_data,
 )
+from lpc.execution.gpus import ON_CPU, inspect_card, sharers, wants_gpu
+from lpc.execution.waiting import acquire
+from lpc.progress import note
 from lpc.records import Comment, Commentary, Source
 from lpc.storage.source_batches import SOURCE, source_from, source_struct
 
-ACTORS_PER_GPU = 8
+WEIGHT_BYTES_PER_CORE = 10**9
 
 _TEXT, _SECONDS = pa.string(), pa.float64()
 COMMENT = pa.struct(
@@ -38,16 +44,37 @@ class CommentateBatch:
             )
 
 
+class ActorPool(NamedTuple):
+    size: int
+    options: dict[str, Any]
+
+
+def actor_pool(capacity: Capacity, weight_bytes: float) -> ActorPool:
+    """An actor for each core, or for each copy of the model that fits on the GPUs."""
+    if capacity.gpus and wants_gpu(weight_bytes) and acquire(gpus=1).gpus:
+        card = inspect_card()
+        if copies := sharers(weight_bytes, card):
+            # Rounded down to Ray's precision, or the last copy would not fit.
+            share = math.floor(10_000 / copies) / 10_000
+            return ActorPool(min(capacity.gpus * copies, int(capacity.cpus)), {"num_gpus": share})
+        if card.memory:
+            note(f"the model is too large for a GPU of {card.memory / 1e9:.0f} GB, so CPUs run it")
+    live = acquire(cpus=1)
+    # Each copy of a large model gets more cores, so that fewer share a node's memory.
+    cores = int(min(live.cpus_per_node, max(1, weight_bytes / WEIGHT_BYTES_PER_CORE)))
+    options = {"num_cpus": cores, **(ON_CPU if capacity.gpus else {})}
+    return ActorPool(int(capacity.cpus // cores), options)
+
+
 def commentate_on_ray(
-    commentate: Callable[[Source], Commentary], sources: list[Source]
+    commentate: Callable[[Source], Commentary], sources: list[Source], weight_bytes: float
 ) -> Iterator[tuple[Source, Commentary]]:
     by_key = {source.key: source for source in sources}
     with runtime.connected() as capacity, streaming_data(), runtime.plain_errors():
         import ray.data
 
-        # Decoding is most of the work, so each core gets an actor, and they share any GPUs.
-        on_gpus = capacity.gpus * ACTORS_PER_GPU or len(sources)
-        actors = max(1, min(len(sources), int(capacity.cpus), on_gpus))
+        pool = actor_pool(capacity, weight_bytes)
+        actors = max(1, min(len(sources), pool.size))
         tasks = (list(map(source_struct, task)) for task in source_tasks(sources, actors))
         results = from_batches(
             [pa.Table.from_pylist(t, pa.schema(SOURCE)) for t in tasks]
@@ -57,11 +84,11 @@ def commentate_on_ray(
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, max_size=actors, initial_size=actors, max_tasks_in_flight_per_actor=1
             ),
-            num_cpus=1,
-            num_gpus=1 / ACTORS_PER_GPU if capacity.gpus else 0,
+            **{"num_cpus": 1, **pool.options},
             **ONE_ROW,
         )
-        for row in (row for batch in batches_of(results) for row in batch.to_pylist()):
+        needs = ["GPU"] if "num_gpus" in pool.options else []
+        for row in (row for batch in batches_of(results, *needs) for row in batch.to_pylist()):
             comments = row["comments"] and [
                 Comment(**c | {"evidence": json.loads(c["evidence"])}) for c in row["comments"]
             ]

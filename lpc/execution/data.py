@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from lpc.execution.runtime import quieten, verbose
+from lpc.execution.waiting import noting_lost_nodes
 from lpc.files.location import Location
 from lpc.progress import note
 from lpc.records import Source
@@ -57,9 +58,10 @@ def from_batches(batches: list[pa.Table]) -> Any:
     return ray.data.from_blocks([batch.combine_chunks() for batch in batches])
 
 
-def batches_of(dataset: Any) -> Iterator[pa.Table]:
-    """Runs a Ray dataset, and gives each block as soon as it is made."""
-    yield from dataset.iter_batches(prefetch_batches=0, **WHOLE_BLOCKS)
+def batches_of(dataset: Any, *needs: str) -> Iterator[pa.Table]:
+    """Runs a Ray dataset, and gives each block as soon as it is made. It `needs` CPUs too."""
+    with noting_lost_nodes("CPU", *needs):
+        yield from dataset.iter_batches(prefetch_batches=0, **WHOLE_BLOCKS)
     if verbose():
         note(dataset.stats())
 

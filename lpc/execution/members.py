@@ -13,7 +13,7 @@ from lpc.clustering.assignment import Sizes, pairs_in
 from lpc.clustering.fitting import make_clusters
 from lpc.execution.capacity import Capacity
 from lpc.execution.clustering import with_ray_data
-from lpc.execution.placement import KEEPS_MEMORY
+from lpc.execution.placement import worker_environment
 from lpc.execution.runtime import plain_errors
 from lpc.hardware import best_device
 from lpc.models import model_class
@@ -46,7 +46,10 @@ def reports_from_members(job: Job, capacity: Capacity) -> Iterator[Report]:
     resources = {"num_gpus": 1, "num_cpus": 0} if capacity.gpus else {"num_cpus": threads}
     # Each is small, so a task that runs the loop beats a Ray Train group that is slow to start.
     task = ray.remote(
-        scheduling_strategy="DEFAULT", max_retries=20, runtime_env=KEEPS_MEMORY, **resources
+        scheduling_strategy="DEFAULT",
+        max_retries=20,
+        runtime_env=worker_environment(capacity),
+        **resources,
     )(_fit)
     waiting, running = members[::-1], list[ray.ObjectRef]()
     while waiting or running:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from lpc.execution.capacity import Capacity
+
 # For a process that trains a network. By default glibc hands each large tensor back to the kernel,
 # and faulting its pages in again takes a quarter of a training step.
 KEEPS_MEMORY = {
@@ -30,3 +32,9 @@ def off_a_small_head() -> dict[str, Any]:
     return (
         {} if node["Resources"].get("CPU") else {"label_selector": {"ray.io/node-id": f"!{here}"}}
     )
+
+
+def worker_environment(capacity: Capacity) -> dict[str, Any]:
+    """For a training worker. One that was given no GPU must not take another's CUDA card."""
+    hidden = {} if capacity.gpus else {"CUDA_VISIBLE_DEVICES": ""}
+    return {"env_vars": KEEPS_MEMORY["env_vars"] | hidden}

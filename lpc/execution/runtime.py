@@ -11,7 +11,7 @@ import site
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # the node's address is 127.0.0.1, on Linux too
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled:",
+    "RAY_ENABLE_AUTO_CONNECT": "0",  # or a late call from a thread would start a default cluster
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_prestart_worker_first_driver": "0",  # they would lack our runtime_env, and go unused
     # An idle worker is kept for the next task, since a new one spends seconds on imports.
@@ -45,6 +46,11 @@ def is_available() -> bool:
     return connected or os.environ.get("RAY_ADDRESS", "local") not in ("", "local")
 
 
+def is_private() -> bool:
+    """Whether the cluster is one that lpc started on this machine."""
+    return "LPC_PRIVATE_CLUSTER" in os.environ
+
+
 @contextmanager
 def connected() -> Iterator[Capacity]:
     """Connects to Ray, and gives what its nodes can hold. Nested uses share the outermost."""
@@ -56,7 +62,7 @@ def connected() -> Iterator[Capacity]:
         if not ray.is_initialized():
             _init()
             stack.callback(ray.shutdown)
-        yield capacity_of(ray.nodes(), may_grow="LPC_PRIVATE_CLUSTER" not in os.environ)
+        yield capacity_of(ray.nodes(), may_grow=not is_private())
 
 
 def _init(**options: Any) -> None:
@@ -86,7 +92,6 @@ def _private_ray() -> Iterator[None]:
     # The token stays for the life of the process, because Ray reads it only once.
     os.environ["RAY_AUTH_TOKEN"] = variables["RAY_AUTH_TOKEN"]
     with environment(variables), tempfile.TemporaryDirectory() as scratch_home:
-        import ray
         from ray._private import ray_constants
 
         # Ray skips its cloud probe only if it finds this file in the home folder.
@@ -103,8 +108,24 @@ def _private_ray() -> Iterator[None]:
                 _init(address="local", include_dashboard=False, runtime_env=workers)
             yield
         finally:
-            ray.shutdown()
+            _shut_down(scratch_home)
             ray_constants.ENABLE_RAY_CLUSTER = was_enabled
+
+
+def _shut_down(scratch_home: str) -> None:
+    """Also ends the node's agents and workers, which would outlive it by 15 s."""
+    import psutil
+    import ray
+
+    started = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if child.name().startswith("raylet") and child.environ().get("HOME") == scratch_home:
+                started += [child, *child.children(recursive=True)]
+    ray.shutdown()
+    for process in started:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def quieten(library: str) -> None:
@@ -129,3 +150,30 @@ def plain_errors() -> Iterator[None]:
                 raise LpcError(f"{original}; repeat the command to go on from here") from None
             cause = original or cause.__cause__
         raise
+
+
+def describe(address: str) -> tuple[Capacity, Capacity]:
+    """A cluster as it is, and at its largest. `address` may be that of its dashboard."""
+    import ray
+
+    if address.startswith("http"):
+        from ray.util.state import list_nodes
+
+        nodes = [
+            {
+                "Alive": n.state == "ALIVE",
+                "Resources": n.resources_total,
+                "NodeManagerAddress": n.node_ip,
+            }
+            for n in list_nodes(address, timeout=5, raise_on_missing_output=False)
+        ]
+    else:
+        with ExitStack() as stack:
+            if not ray.is_initialized():
+                _init()
+                stack.callback(ray.shutdown)
+            nodes = ray.nodes()
+    now, largest = (
+        capacity_of(nodes, grows, may_be_empty=True) for grows in (False, not is_private())
+    )
+    return now, largest

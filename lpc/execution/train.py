@@ -2,18 +2,15 @@
 
 import json
 import os
-import tempfile
 import threading
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 import ray.train
 import torch
-import torch.distributed as dist
+from ray.actor import ActorHandle
 from ray.train import (
     Checkpoint,
     CheckpointUploadMode,
@@ -22,17 +19,20 @@ from ray.train import (
     ScalingConfig,
     TrainingFailedError,
 )
-from ray.train.backend import Backend
-from ray.train.torch import TorchConfig, TorchTrainer, get_device
-from ray.util.queue import Queue
+from ray.train.torch import TorchTrainer
+from ray.train.v2._internal.execution.callback import ControllerCallback
+from ray.util.queue import Empty, Queue
 
 from lpc.environment import environment
 from lpc.errors import LpcError, UsageError
 from lpc.execution import runtime
 from lpc.execution.capacity import Capacity
 from lpc.execution.experiments import scratch_storage
+from lpc.execution.gpus import inspect_card
 from lpc.execution.members import reports_from_members
-from lpc.execution.placement import KEEPS_MEMORY, near_driver
+from lpc.execution.placement import near_driver, worker_environment
+from lpc.execution.torch_backend import DeviceConfig, worker_device
+from lpc.execution.waiting import acquire, noting_lost_nodes
 from lpc.models.loading import trainable_class
 from lpc.outputs.tensorboard import write_history
 from lpc.progress import note
@@ -42,6 +42,7 @@ from lpc.training.job import Job
 from lpc.training.report import Report
 
 MOST_FAILURES_IN_A_ROW = 3  # with no new checkpoint between them
+START_NOTE_SECONDS, STOP_SECONDS = 50, 15
 STARTED = "started"
 RESTARTED = "a training worker was lost or failed; going on from the last checkpoint"
 # Unless the user has set them.
@@ -65,27 +66,19 @@ def reports_of(job: Job, capacity: Capacity) -> Iterator[Report]:
     write_history(job.run.root / "tensorboard", job.run.read().training.history)
 
 
-class LoopbackBackend(Backend):
-    """Workers on one machine meet through a file. Torch's TCP store listens on every address."""
+def training_capacity(planned: Capacity, workers: int | None, most_gpus: int) -> Capacity:
+    """Waits for what a training wants of a cluster, and gives what it may use.
 
-    share_cuda_visible_devices = True
-
-    def on_start(self, worker_group: Any, backend_config: Any) -> None:
-        def join(url: str, backend: str) -> None:
-            os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = runtime.LOOPBACK
-            context = ray.train.get_context()
-            rank, size = context.get_world_rank(), context.get_world_size()
-            dist.init_process_group(backend, url, rank=rank, world_size=size)
-
-        if len(worker_group) > 1:
-            meeting = os.path.join(tempfile.gettempdir(), f"lpc-{uuid.uuid4().hex}")
-            worker_group.execute(join, f"file://{meeting}", backend_config.backend)
-
-
-class LoopbackConfig(TorchConfig):
-    @property
-    def backend_cls(self) -> Any:
-        return LoopbackBackend
+    `workers` is a number that the user chose. Otherwise any number of GPUs will do, or none.
+    """
+    if (workers or 0) > (planned.gpus or planned.cpus) and not runtime.is_private():
+        return planned  # it is refused at once
+    if planned.gpus:
+        live = acquire(gpus=min(planned.gpus, workers or most_gpus))
+        # Only this machine is asked, since a cluster's GPUs are declared by whoever set it up.
+        if live.gpus and (not runtime.is_private() or inspect_card().device == "cuda"):
+            return live
+    return acquire(cpus=min(workers or 1, int(planned.cpus)))
 
 
 def reports_from(job: Job, capacity: Capacity) -> Iterator[Report]:
@@ -95,6 +88,7 @@ def reports_from(job: Job, capacity: Capacity) -> Iterator[Report]:
     is still advancing is started anew here, as is one that may have to make do with fewer GPUs.
     """
     runtime.quieten("ray.train")
+    job.spec()
     failures = 0
     while True:
         may_shrink = not job.settings.workers and capacity.gpus > 1
@@ -109,9 +103,8 @@ def reports_from(job: Job, capacity: Capacity) -> Iterator[Report]:
             if failures > MOST_FAILURES_IN_A_ROW:
                 raise LpcError(f"training failed; repeat the command to resume.\n{error}") from None
             note(RESTARTED)
-        with runtime.connected() as now:  # a node may be gone for good
-            if not job.settings.workers and bool(now.gpus) == bool(capacity.gpus):
-                capacity = Capacity(*map(min, astuple(capacity), astuple(now), strict=True))
+        # A node may be gone for good.
+        capacity = training_capacity(capacity, job.settings.workers, capacity.gpus)
 
 
 def _train_on_worker(job: Job, threads: int, messages: Queue, pointer: Checkpoint) -> None:
@@ -134,7 +127,7 @@ def _train_on_worker(job: Job, threads: int, messages: Queue, pointer: Checkpoin
         for file in (job.run.root / PLAN, job.dataset.root / METADATA):
             file.require_shared()
         if not job.is_done():  # a worker can be lost just after the work is done
-            job.fit(get_device(), report)
+            job.fit(worker_device(), report)
     except LpcError as error:  # it would only happen again
         messages.put(error)
 
@@ -145,6 +138,17 @@ def _pointer(storage: dict[str, str], job: Job) -> Checkpoint:
     folder.mkdir(parents=True)
     (folder / "pointer.json").write_text(json.dumps({"uri": job.run.checkpoint.uri}))
     return Checkpoint.from_directory(folder)
+
+
+class SendsController(ControllerCallback):
+    """Ray Train can be stopped only from the main thread, or else by ending its controller."""
+
+    def __init__(self, messages: Queue) -> None:
+        self.messages = messages
+
+    def after_controller_start(self, train_run_context: Any) -> None:
+        # Twice, since a `get` that was interrupted still takes the next message.
+        self.messages.put_nowait_batch([ray.get_runtime_context().current_actor] * 2)
 
 
 def _fit(job: Job, capacity: Capacity, restarts: int) -> Iterator[Report]:
@@ -165,29 +169,55 @@ def _fit(job: Job, capacity: Capacity, restarts: int) -> Iterator[Report]:
         pointer = _pointer(storage, job)
         trainer = TorchTrainer(
             lambda: _train_on_worker(job, threads, messages, pointer),
-            torch_config=LoopbackConfig() if capacity.on_loopback else TorchConfig(),
+            torch_config=DeviceConfig(on_loopback=capacity.on_loopback),
             scaling_config=scaling,
             run_config=RunConfig(
                 failure_config=FailureConfig(max_failures=restarts, controller_failure_limit=0),
-                worker_runtime_env=KEEPS_MEMORY,
+                callbacks=[SendsController(messages)],
+                worker_runtime_env=worker_environment(capacity),
                 **storage,
             ),
         )
-        threading.Thread(target=fit, args=[trainer], daemon=True).start()
-        has_started = False
+        fitting = threading.Thread(target=fit, args=[trainer], daemon=True)
+        fitting.start()
+        controller, has_started = None, False
         try:
-            for message in iter(messages.get, None):
-                if isinstance(message, LpcError):
-                    raise message
-                if message != STARTED:
-                    yield message
-                elif has_started:
-                    note(RESTARTED)
-                has_started = True
+            with noting_lost_nodes(capacity.unit):
+                for message in _until_end(messages):
+                    if isinstance(message, LpcError):
+                        raise message
+                    if isinstance(message, ActorHandle):
+                        controller = message
+                    elif message != STARTED:
+                        yield message
+                    elif has_started:
+                        note(RESTARTED)
+                    has_started |= message == STARTED
+        except BaseException:
+            # A thread that is still in Ray when Ray shuts down ends the process, with no message.
+            with suppress(Exception):
+                ray.kill(controller or messages.get(timeout=STOP_SECONDS))
+            fitting.join(STOP_SECONDS)
+            raise
         finally:
             messages.shutdown(force=True)
     if failures:
         raise failures[0]
+
+
+def _until_end(messages: Queue) -> Iterator[Any]:
+    """Says so if the workers have not started, which Ray would wait for in silence."""
+    patience: float | None = START_NOTE_SECONDS
+    while True:
+        try:
+            message = messages.get(timeout=patience)
+        except Empty:
+            note("waiting for the training workers to start; `ray status` shows what they lack")
+            continue
+        if message is None:
+            return
+        patience = None
+        yield message
 
 
 def _scaling(job: Job, capacity: Capacity) -> tuple[ScalingConfig, int]:

@@ -16,7 +16,7 @@ from lpc.execution import runtime
 from lpc.execution.capacity import Capacity
 from lpc.execution.experiments import tuning
 from lpc.execution.placement import near_driver
-from lpc.execution.train import reports_of
+from lpc.execution.train import reports_of, training_capacity
 from lpc.progress import Update
 from lpc.settings import TuneSettings, Values
 from lpc.training.job import Job
@@ -44,6 +44,17 @@ def plan_resources(
         )
     cpus = max(1, capacity.cpus // at_once)
     return at_once, replace(capacity, cpus=cpus, gpus=workers if capacity.gpus else 0)
+
+
+def acquire_for_trials(
+    planned: Capacity, settings: TuneSettings, workers: int
+) -> tuple[int, Capacity]:
+    """Waits for the resources of as many trials as fit, and plans for those that came."""
+    at_once = settings.concurrent or max(
+        1, min(planned.room // workers, settings.trials, MOST_AT_ONCE)
+    )
+    live = training_capacity(planned, at_once * workers, at_once * workers)
+    return plan_resources(live, settings, workers)
 
 
 def _distribution(values: Any) -> optuna.distributions.BaseDistribution:

@@ -16,15 +16,19 @@ def patterns_of(words: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
     }
 
 
+def index_people(people: Iterable[Entity]) -> Names:
+    """The players of many matches. Index them once, and not for each match."""
+    return Names(people, loose=False, keep_shared=True)
+
+
 class Claims:
     """`strangers` are players of other matches. Naming one is a false claim."""
 
-    def __init__(self, match: Match, strangers: Iterable[Entity] = ()) -> None:
+    def __init__(self, match: Match, strangers: Names | None = None) -> None:
         self.game = game_named(match.game)
         self.players = {player.name for player in match.players}
         self.names = Names([*match.players, *match.teams])
-        others = [entity for entity in strangers if entity.name not in self.players]
-        self.strangers = Names(others, loose=False, keep_shared=True)
+        self.strangers = strangers or index_people([])
         self.patterns = patterns_of(self.game.fact_patterns(match))
 
     def people(self, text: str, cased: bool = True) -> list[Mention]:
@@ -32,7 +36,7 @@ class Claims:
         present = list(self.names.find(text, cased))
         others = (
             other
-            for other in self.strangers.find(text, cased)
+            for other in self.strangers.find(text, cased, ignored=self.players)
             # A stranger's name just before one of ours is that player's first name.
             if not any(
                 other.start < mention.end and mention.start <= other.end + 1 for mention in present

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from lpc.encoders.embedder import PIXELS_COLUMN
 from lpc.files.location import Location
 from lpc.ingestion.parts import Failure, Outcome, Part, Place, Rows, Spilled
 from lpc.records import Sound, Source
@@ -23,6 +24,7 @@ TABLES = {
     table: pa.struct([*schema, *((name, _VECTOR) for name in EMBEDDED.get(table, ()))])
     for table, schema in CONTENT.items()
 }
+TABLES["frames"] = pa.struct([*TABLES["frames"], (PIXELS_COLUMN, pa.binary())])
 HEADER = pa.struct(
     {
         "source_id": _TEXT,

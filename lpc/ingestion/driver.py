@@ -29,6 +29,7 @@ class Executor(NamedTuple):
     cpus: float
     run: Callable[[list[Stage], list[Source], IngestJob], Generator[Part]]
     publish: Submit
+    on_gpu: bool = False
 
 
 def read_sources(
@@ -41,7 +42,7 @@ def read_sources(
 ) -> tuple[dict[str, str], dict[str, float]]:
     """Gives the cause for each source that failed, by its id, and the seconds of each stage."""
     segments = in_segments([reading.source for reading in todo], executor.cpus)
-    tally, stages = Tally(segments), stages_for(segments)
+    tally, stages = Tally(segments), stages_for(segments, dataset, executor.on_gpu)
     seconds = {stage.name: 0.0 for stage in stages}
     publisher = Publisher(todo, existing, dataset, executor.cpus, executor.publish, check_lock)
     job = IngestJob(dataset, settings, uuid.uuid4().hex, Registrations())

@@ -29,7 +29,7 @@ class Rounds:
     rows: list[SourceRow]  # the dataset's, kept current
     settings: IngestSettings
     check_lock: Callable[[], None]
-    executor_for: Callable[[list[Source]], AbstractContextManager[Executor]]
+    executor_for: Callable[[list[Source], Dataset], AbstractContextManager[Executor]]
     ids: dict[str, str] = field(default_factory=dict)  # each found source's row, by its key
     read: set[str] = field(default_factory=set)  # the ids of the rows that were written
     failed: list[SourceRow] = field(default_factory=list)
@@ -46,7 +46,7 @@ class Rounds:
         require_readable(work)
         with ExitStack() as stack:
             if work:
-                self.executor = stack.enter_context(self.executor_for(work))
+                self.executor = stack.enter_context(self.executor_for(work, self.dataset))
             if embeddings:  # first, so that new rows can join their shards
                 self._read(embeddings)
                 plan = plan_ingest(survey, self.rows, missing)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -18,6 +18,9 @@ _WORD = re.compile(r"[^\W_]+")
 _UNSPLIT = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "þ": "th", "\u0131": "i"}
 )
+
+
+Words = tuple[str, ...]
 
 
 class Mention(NamedTuple):
@@ -35,25 +38,29 @@ class Names:
     def __init__(
         self, entities: Iterable[Entity], loose: bool = True, keep_shared: bool = False
     ) -> None:
-        owners: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
-        self.lower_case: set[tuple[str, ...]] = set()
+        owners: defaultdict[Words, set[str]] = defaultdict(set)
+        self.lower_case: defaultdict[Words, set[str]] = defaultdict(set)  # who is spelt that way
         for entity in entities:
             for alias in (entity.name, entity.spoken, *entity.aliases):
                 words = tuple(map(folded, _WORD.findall(alias)))
                 owners[words].add(entity.name)
                 if alias == alias.lower():
-                    self.lower_case.add(words)
+                    self.lower_case[words].add(entity.name)
         # A name that two share identifies neither.
-        self.owner = {
-            words: min(names) for words, names in owners.items() if keep_shared or len(names) == 1
+        self.owners = {
+            words: sorted(names)
+            for words, names in owners.items()
+            if keep_shared or len(names) == 1
         }
         self.known = {name for names in owners.values() for name in names}
-        self.longest = max(map(len, self.owner), default=0)
-        single = (words[0] for words in self.owner if len(words) == 1)
+        self.longest = max(map(len, self.owners), default=0)
+        single = (words[0] for words in self.owners if len(words) == 1)
         self.loose = [word for word in single if loose and len(word) >= LOOSE_FROM_LETTERS]
         self.heard: dict[str, str | None] = {}
 
-    def find(self, text: str, cased: bool = True) -> Iterator[Mention]:
+    def find(
+        self, text: str, cased: bool = True, ignored: Set[str] = frozenset()
+    ) -> Iterator[Mention]:
         """In a `cased` text a name needs a capital: "Long" is a player and "long" is not."""
         tokens = list(_WORD.finditer(text))
         words = [folded(token[0]) for token in tokens]
@@ -62,10 +69,12 @@ class Names:
             length, name = 1, None
             for size in range(min(self.longest, len(words) - place), 0, -1):
                 alias = tuple(words[place : place + size])
-                if alias in self.owner:
+                owners = self.owners.get(alias)
+                if owner := owners and next((n for n in owners if n not in ignored), None):
                     written = text[tokens[place].start() : tokens[place + size - 1].end()]
-                    if not cased or not written.islower() or alias in self.lower_case:
-                        length, name = size, self.owner[alias]
+                    needs_no_capital = not ignored >= self.lower_case.get(alias, frozenset())
+                    if not cased or not written.islower() or needs_no_capital:
+                        length, name = size, owner
                         break
             if name is None and (not cased or tokens[place][0][0].isupper()):
                 name = self._misheard(words[place])
@@ -79,7 +88,7 @@ class Names:
                 word, self.loose, scorer=fuzz.ratio, score_cutoff=LOOSE_SIMILARITY
             )
             close = best is not None and len(word) >= LOOSE_FROM_LETTERS - 1
-            self.heard[word] = self.owner[best[0],] if best and close else None
+            self.heard[word] = self.owners[best[0],][0] if best and close else None
         return self.heard[word]
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import safetensors.torch
@@ -22,6 +22,8 @@ Batch = tuple[Tensor, ...]
 
 class Network(Trainable, nn.Module, metaclass=ABCMeta):
     settings: Any
+    # False if an example's loss depends on the rest of its batch. Each worker then takes all of it.
+    splits_batches: ClassVar[bool] = True
 
     @abstractmethod
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:

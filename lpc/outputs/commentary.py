@@ -12,7 +12,7 @@ from lpc.errors import SourceError, UsageError
 from lpc.files.location import Location
 from lpc.files.text import json_lines, parse_file
 from lpc.records import Comment, Source
-from lpc.storage.receipts import Subject, subject_of, write_with_receipt
+from lpc.storage.receipts import Subject, is_generated, subject_of, was_made_by, write_with_receipt
 
 KEYS = ("start", "end", "text", "evidence", "by")
 
@@ -93,3 +93,13 @@ def write_commentary(
 ) -> None:
     for file, render in zip(output_files(folder, stem), FORMATS.values(), strict=True):
         write_with_receipt(file, render(comments).encode(), subject)
+
+
+def finished_lines(folder: Location, stem: str, recipe: str | None, is_voiced: bool) -> int | None:
+    """How many lines a source has, if all of its files are there and were made by this recipe."""
+    if recipe is None or not all(was_made_by(file, recipe) for file in output_files(folder, stem)):
+        return None
+    videos = (folder / f"{stem}.voiced{suffix}" for suffix in (".mp4", ".mkv"))
+    if is_voiced and not any(video.exists() and is_generated(video) for video in videos):
+        return None
+    return (folder / f"{stem}.jsonl").read_bytes().count(b"\n")

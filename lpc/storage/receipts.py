@@ -20,6 +20,7 @@ class Subject(NamedTuple):
 
     path: str = ""
     content: str | None = None
+    recipe: str | None = None  # a hash of all that the file was made from, if it is whole
 
     @classmethod
     def of(cls, source: Source | SourceRow) -> Subject:
@@ -59,6 +60,14 @@ def _receipted_hash(file: Location) -> str | None:
 def subject_of(file: Location) -> Subject:
     receipt = receipt_for(file).read_json() if receipt_for(file).exists() else {"subject": ""}
     return Subject(receipt["subject"], receipt.get("content"))
+
+
+def was_made_by(file: Location, recipe: str) -> bool:
+    """Whether the file is there, unedited, and was made by this recipe."""
+    if not (file.exists() and receipt_for(file).exists()):
+        return False
+    receipt = receipt_for(file).read_json()
+    return bool(receipt.get("recipe") == recipe and receipt["hashes"][-1] == _hash(file))
 
 
 def set_aside(file: Location) -> None:
@@ -101,7 +110,7 @@ def writing_with_receipt(file: Location, subject: Subject = NO_SUBJECT) -> Itera
         yield draft
         # The receipt covers the old content too, in case the job dies between the two writes.
         hashes = [hashed for hashed in (old, _hash(Location(draft))) if hashed]
-        about = {"subject": subject.path, "content": subject.content}
+        about = {"subject": subject.path, "content": subject.content, "recipe": subject.recipe}
         receipt_for(file).write_json(about | {"hashes": hashes})
 
 

@@ -20,7 +20,7 @@ FINISHED = "run.json"
 # All that lpc writes below a run for its clusters and their models.
 PARTS = (
     rf"clusters/(clusters\.json|medoids\.safetensors|assignments/{SHARD_FILE})"
-    r"|members/\d+/((training|run)\.json|(model|checkpoint)\.safetensors)"
+    r"|members/\d+/((training|run|spec)\.json|(model|checkpoint)\.safetensors)"
 )
 
 
@@ -81,6 +81,11 @@ class Run:
     @property
     def checkpoint(self) -> Location:
         return self.root / "checkpoint.safetensors"
+
+    @property
+    def spec(self) -> Location:
+        """What the model took from its data, until `run.json` has it."""
+        return self.root / "spec.json"
 
     @property
     def clusters(self) -> Location:
@@ -147,6 +152,7 @@ class Run:
         training = replace(training, finished_at=now())
         values = {**asdict(plan), "spec": spec, "result": asdict(training)}
         write_metadata(self.root / FINISHED, values)
+        self.spec.delete()
         self.checkpoint.delete()
 
     def read(self) -> FinishedRun:

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from lpc.commentary.writer import Spec
 from lpc.errors import LpcError, UsageError
 from lpc.evaluation.models import validation_scores
 from lpc.files.location import Location
@@ -100,11 +101,21 @@ class Job:
         self.run.start(plan)
         return True
 
+    def spec(self) -> Spec:
+        """Built once, by the driver, and kept in the run for the workers and for a resume."""
+        kind, identity = trainable_class(self.model), digest(self.plan)
+        assert kind is not None
+        if self.run.spec.exists() and (stored := self.run.spec.read_json())["plan"] == identity:
+            return dict(stored["spec"])
+        spec = kind.make_spec(self.settings, self.dataset, self.train)
+        self.run.spec.write_json({"plan": identity, "spec": spec})
+        return spec
+
     def fit(self, device: torch.device, report: Callable[[Report], None] = lambda _: None) -> None:
         kind, group = model_class(self.model), Group.current()
         if not issubclass(kind, Network):
             raise LpcError(f"{self.model} is trainable, so it must be a `Network`")
-        spec = kind.make_spec(self.settings, self.dataset, self.train)
+        spec = self.spec()
         torch.manual_seed(self.settings.seed)
         model = kind(self.settings, spec).to(device)
         model.prepare(self.dataset, self.train)
@@ -124,7 +135,8 @@ class Job:
                 for source in sources
                 for first in range(0, source.pairs, CHUNK_EXAMPLES)
             ]
-            return Feed(chunks, load, self.settings, group, torch.get_num_threads())
+            sharing = group if model.splits_batches else Group()
+            return Feed(chunks, load, self.settings, sharing, torch.get_num_threads())
 
         position = Position()
         if self.has_steps:

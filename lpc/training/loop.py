@@ -34,7 +34,8 @@ class Loop:
         self.model, self.train, self.validation = model, train, validation
         self.checkpoint, self.report = checkpoint, report
         self.settings: TrainSettings = model.settings
-        self.group = Group.current()
+        self.workers = Group.current()
+        self.group = train.group  # those that share a batch
         self.device = model.device
         fp16 = self.settings.mixed_precision and half_precision(self.device) == torch.float16
         self.state = State(
@@ -85,11 +86,14 @@ class Loop:
             loss, count = network(*batch)
         return loss, count
 
+    def _totals(self, loss: float, count: float) -> Tensor:
+        dtype = torch.float32 if self.device.type == "mps" else torch.float64  # which MPS lacks
+        return torch.tensor([loss, count], dtype=dtype, device=self.device)
+
     def _train_epoch(self) -> float:
         position, scaler = self.state.position, self.state.scaler
         # Summed on the device: reading a loss back at each step would stall a GPU.
-        totals = torch.tensor([position.loss_sum, position.loss_count], dtype=torch.float64)
-        totals = totals.to(self.device)
+        totals = self._totals(position.loss_sum, position.loss_count)
         self.model.train()
         for examples in islice(self.train.shuffled(position.epoch), position.step, None):
             if (step := self._step) >= self.last_step:
@@ -103,7 +107,7 @@ class Loop:
             self._update_weights(step)
             totals += batch_totals
             position.step += 1
-            if self.group.rank == 0:
+            if self.workers.rank == 0:
                 self._save_if_due(totals)
             self._report_if_due()
         return float(totals[0] / totals[1])
@@ -131,9 +135,9 @@ class Loop:
         if (step := self._step) < self.next_check:
             return
         seconds = time.monotonic() - self.reported_at
-        if self.group.size > 1:
-            shared = torch.tensor(seconds * (self.group.rank == 0), device=self.device)
-            seconds = float(self.group.total(shared))
+        if self.workers.size > 1:
+            shared = torch.tensor(seconds * (self.workers.rank == 0), device=self.device)
+            seconds = float(self.workers.total(shared))
         # Reading the shared clock stalls a GPU, so it is read only a few times for each report.
         steps_a_second = (step - self.reported_step) / max(seconds, 1e-3)
         self.next_check = step + int(steps_a_second * REPORT_SECONDS / 4)
@@ -148,7 +152,7 @@ class Loop:
         if self.validation is None:
             return None
         self.model.eval()
-        totals = torch.zeros(2, device=self.device, dtype=torch.float64)
+        totals = self._totals(0, 0)
         for examples in self.validation.in_order():
             totals += torch.stack(self._loss(self.model, examples))
         loss, count = self.group.total(totals).tolist()
@@ -174,5 +178,7 @@ def _seed(device: torch.device, seed: int) -> None:
     # `torch.manual_seed` visits every backend, which costs more than a small step.
     if device.type == "cuda":
         torch.cuda.manual_seed(seed)
+    elif device.type == "mps":
+        torch.mps.manual_seed(seed)
     else:
         torch.default_generator.manual_seed(seed)

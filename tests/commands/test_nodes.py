@@ -165,11 +165,18 @@ def test_two_workers_that_are_killed_match_one(victim, nodes, undisturbed, one_w
     assert losses[0] == pytest.approx(losses[1], abs=1e-4)
 
 
-def test_gpu_nodes_encode_while_cpu_nodes_decode(archive, encoder, bucket):
+def test_gpu_nodes_encode_while_cpu_nodes_decode(archive, encoder, undisturbed, bucket):
     """The GPU is only declared. The encoder finds none on its node, and uses the processor."""
+    folder = f"{bucket}/two-kinds"
     with autoscaling(cpu=({"CPU": 1}, 1), gpu=({"CPU": 0, "GPU": 1}, 1)) as nodes:
         driver = nodes.driver(
-            "ingest", archive / "videos", f"{bucket}/two-kinds", "--image-encoder", encoder
+            "ingest",
+            archive / "videos/walk-0[123].mp4",
+            folder,
+            "--image-encoder",
+            encoder,
+            "--fps",
+            FPS,
         )
         decoding, encoding = until(
             lambda: (
@@ -181,3 +188,12 @@ def test_gpu_nodes_encode_while_cpu_nodes_decode(archive, encoder, bucket):
         }
         assert set(encoding) <= set(kinds[True]) and set(decoding) <= set(kinds[False])
         assert driver.wait(400) == 0
+    dataset, expected = Dataset.open(folder), {row.content: row for row in undisturbed.sources()}
+    assert len(dataset.finished()) == 3
+    for row in dataset.finished():
+        ours, theirs = (
+            dataset.read("frames", row),
+            undisturbed.read("frames", expected[row.content]),
+        )
+        np.testing.assert_allclose(*map(tables.embeddings, (ours, theirs)), atol=1e-5)
+        assert ours.drop_columns("embedding").equals(theirs.drop_columns("embedding"))

@@ -38,13 +38,13 @@ def test_an_error_of_either_side_ends_it(sample, tmp_path):
     dataset = Dataset(Location.of(tmp_path), {"precision": "auto"}, {"image": missing})
     sources = [replace(source, source_id=source.key) for source in discover(sample).sources]
     work = (
-        stages_for(sources),
+        stages_for(sources, dataset),
         sources,
         IngestJob(dataset, IngestSettings(), "job", Registrations()),
     )
     with threads.on_threads() as executor:
         with pytest.raises(LpcError, match=r"dataset\.json is not on the node"):
-            list(executor.run(stages_for(sources)[:1], *work[1:]))
+            list(executor.run(stages_for(sources, dataset)[:1], *work[1:]))
         dataset.save()
         with pytest.raises(SetupError):
             list(executor.run(*work))

@@ -14,12 +14,13 @@ from lpc.models import MODELS, model_class
 from lpc.models.loading import trainable_class
 from lpc.settings import TuneSettings, read_config, resolve
 from lpc.storage.dataset import Dataset
+from lpc.storage.lock import exclusively
 from lpc.storage.run import Run
 from lpc.training.trials import Ledger, search_space
 from tests.support import end_tree
 
 
-def test_a_killed_search_resumes_without_repeating_a_finished_trial(dataset, tmp_path):
+def test_a_killed_search_resumes_without_repeating_a_finished_trial(dataset, tmp_path, monkeypatch):
     out, ledger = tmp_path / "out", Ledger(Location.of(tmp_path / "out"))
     arguments = ["tune", dataset, out, "--preset", "tiny", "--trials", "4"]
     process = psutil.Popen([sys.executable, "-m", "lpc", *arguments])
@@ -35,6 +36,13 @@ def test_a_killed_search_resumes_without_repeating_a_finished_trial(dataset, tmp
     written = [ledger.run_of(trial).weights.info().mtime_ns for trial in done]
     assert len(done) < 4
 
+    def copy_under_lock(self, other):
+        with pytest.raises(lpc.LpcError, match="another"), exclusively(ledger.root):
+            pass
+        copy_to(self, other)
+
+    copy_to = Run.copy_to
+    monkeypatch.setattr(Run, "copy_to", copy_under_lock)
     result = lpc.tune(dataset, out, preset="tiny", trials=4)
     after = ledger.trials()
     assert [trial.number for trial in after] == [1, 2, 3, 4]

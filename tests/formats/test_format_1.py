@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import lpc
-from lpc.models.frames.matcher import ENCODER
+from lpc.encoders.hub import IMAGE_TEXT_ENCODER
 from lpc.storage.dataset import Dataset
 from lpc.storage.tables import CONTENT
 from tests.archive import Killed, held, identities, killed_after, write_log
@@ -79,7 +79,7 @@ def test_each_kind_of_run_gives_the_same_scores_and_is_not_trained_again(
     written, ingest, copy, kind
 ):
     expected = json.loads((written / "scores.json").read_text())[kind]
-    ingest(written / "archive", copy, image_encoder=ENCODER)
+    ingest(written / "archive", copy, image_encoder=IMAGE_TEXT_ENCODER)
     for dataset in (copy, written / "dataset")[: 1 if "writer" in kind else 2]:
         scores = lpc.evaluate(written / kind, dataset).as_json()
         assert scores["counts"] == expected["counts"]
@@ -99,12 +99,12 @@ def test_an_upgrade_reads_nothing_again_and_survives_a_kill_at_any_point(written
         copy = shutil.copytree(written / "dataset", tmp_path / str(changes))
         try:
             with killed_after(changes):
-                ingest(written / "archive", copy, image_encoder=ENCODER)
+                ingest(written / "archive", copy, image_encoder=IMAGE_TEXT_ENCODER)
             break
         except Killed:
             assert content(copy) == before[0] and len(held(copy)) == 8
             assert len(table(copy, "sources")) in (8, 9)
-        ingest(written / "archive", copy, image_encoder=ENCODER)
+        ingest(written / "archive", copy, image_encoder=IMAGE_TEXT_ENCODER)
         assert ingest.read == [str(written / "archive/junk.mp4")]
         assert content(copy) == before[0] and before[1] < identities(copy)
         assert all(row.content for row in held(copy).values())
@@ -114,14 +114,14 @@ def test_an_upgrade_reads_nothing_again_and_survives_a_kill_at_any_point(written
 def test_an_archive_that_moved_before_the_upgrade_is_not_doubled(written, ingest, copy, tmp_path):
     before, moved = content(copy), (written / "archive").rename(tmp_path / "moved")
     try:
-        ingest(moved, copy, image_encoder=ENCODER)
+        ingest(moved, copy, image_encoder=IMAGE_TEXT_ENCODER)
         assert content(copy) == before and {Path(path).parent for path in held(copy)} == {moved}
     finally:
         moved.rename(written / "archive")
 
 
 def test_it_takes_new_sources_and_gives_up_old_ones(written, ingest, copy, tmp_path):
-    ingest(write_log(tmp_path / "new.jsonl", 1), copy, image_encoder=ENCODER)
+    ingest(write_log(tmp_path / "new.jsonl", 1), copy, image_encoder=IMAGE_TEXT_ENCODER)
     lpc.remove(copy, written / "archive")
     assert len(table(copy, "sources")) == len(table(copy, "matches")) == 1
 

@@ -5,11 +5,13 @@ import numpy as np
 from lpc.files.location import Location
 from lpc.ingestion.columns import CONTENTS, UNREAD, parts_in, to_batch, to_batches
 from lpc.ingestion.parts import Failure, Outcome, Part, Place, Rows, Spilled, unread
-from lpc.ingestion.stages import stages_for
+from lpc.ingestion.stages import gains_from_gpu, stages_for
+from lpc.ingestion.stages.embed import EmbedRows
 from lpc.ingestion.stages.read import line_part, read_source
 from lpc.records import Line, Segment, Sound, Source, SourceRow
 from lpc.settings import IngestSettings
 from lpc.sources.discovery import discover
+from lpc.storage.dataset import Dataset
 from lpc.storage.tables import with_embeddings, with_visual_embeddings
 
 
@@ -49,9 +51,33 @@ def test_every_kind_of_part_crosses_as_typed_columns_and_comes_back_equal(sample
 
 
 def test_only_the_stages_that_the_sources_need_are_listed():
-    def names(kind, **more):
-        return [stage.name for stage in stages_for([Source(kind, "/a", "a", **more)])]
+    dataset = Dataset(Location("/dataset"), {}, {"image": {"name": "resnet", "revision": "1"}})
 
+    def names(kind, on_gpu=False, **more):
+        sources = [Source(kind, "/a", "a", **more)]
+        return [stage.name for stage in stages_for(sources, dataset, on_gpu)]
+
+    assert names("video", on_gpu=True) == ["read", "resize", "embed", "write"]
+    assert not gains_from_gpu([Source("events", "/a", "a", "/a.srt")], dataset)
     assert names("events") == ["read"]
     assert names("events", subtitles="/a.srt") == names("video") == ["read", "embed"]
     assert names("video", transcribe=True) == ["read", "transcribe", "embed"]
+
+
+def test_a_gpus_batch_spans_sources_and_a_bad_part_fails_alone():
+    def embedder(table, data, kind):
+        batches.append(texts := data["text"].to_pylist())
+        if "bad" in texts:
+            raise ValueError("no")
+        return with_embeddings(data, np.array([[len(text)] for text in texts], np.float32))
+
+    def embedded(*texts):
+        parts = [Part(Place(t, 0, 0), line_part(t, "video", [Line(0, 1, t)])) for t in texts]
+        return {part.place.source_id: part.content for part in stage.together(parts)}
+
+    stage, batches = EmbedRows(Dataset(None, {"precision": "auto"}, {}), None, 1), []
+    stage.embedder = embedder
+    rows = embedded("a", "bb")
+    assert batches == [["a", "bb"]] and rows["bb"].data["embedding"].to_pylist() == [[2]]
+    rows = embedded("a", "bad")
+    assert isinstance(rows["a"], Rows) and rows["bad"] == Failure("cannot embed its lines: no")

@@ -105,7 +105,7 @@ def test_players_never_seen_in_training_come_out_right(model, tmp_path, decoding
     comments = said_of(model, source, decoding=decoding, guard=False)
     text = " ".join(comment.text for comment in comments)
     assert sum(name.split()[1] in text for name in NAMES) >= 7
-    assert not [person for person in model.people if re.search(rf"\b{person.spoken}\b", text)]
+    assert not [p for p in model.spec["people"] if re.search(rf"\b{p['spoken']}\b", text)]
     assert "<" not in text and all(a.end < b.start for a, b in pairwise(comments))
 
 

@@ -10,6 +10,8 @@ from lpc.commentary.moments import Increment, WindowMoment, window_moments
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Candidate, Context, Spec, Writer
 from lpc.errors import SourceError
+from lpc.games.mentions import index_people
+from lpc.language.names import Names
 from lpc.models.events.vocabulary import TIME_BINS
 from lpc.models.network import Batch, Example, Network
 from lpc.records import Entity, Match, SourceRow, Window
@@ -22,6 +24,10 @@ UNTIMED_LINE_WORDS = 14
 Lines = list[tuple[int | None, str]]  # each with its time bin in the window, if the model gave one
 
 
+def people_in(spec: Spec) -> Names:
+    return index_people(Entity(**person) for person in spec["people"])
+
+
 class EventModel(Writer, Network):
     kinds = ("events",)
     needs = "event logs with their commentary"
@@ -29,7 +35,7 @@ class EventModel(Writer, Network):
 
     def __init__(self, settings: Any, spec: Spec) -> None:
         super().__init__(settings, spec)
-        self.people = [Entity(**person) for person in spec["people"]]
+        self.people = people_in(spec)
         self.ordinary_words = spec["ordinary_words"]
 
     @abstractmethod

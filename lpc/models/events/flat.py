@@ -15,6 +15,7 @@ class EventFlat(RecordModel):
     def __init__(self, settings: EventSettings, spec: Spec) -> None:
         super().__init__(settings, spec)
         self.encoder = transformer(settings)
+        self.moments.requires_grad_(settings.slots)  # otherwise it goes unused
 
     def encode(self, keys: Tensor, values: Tensor, times: Tensor) -> Memory:
         # Closes up the padding between events.

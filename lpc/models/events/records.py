@@ -11,13 +11,13 @@ from torch import Tensor
 
 from lpc.commentary.writer import Spec
 from lpc.models.events import vocabulary
-from lpc.models.events.base import EventModel, Lines
+from lpc.models.events.base import EventModel, Lines, people_in
 from lpc.models.events.decoding import decode
 from lpc.models.events.seq2seq import Seq2Seq
 from lpc.models.events.settings import EventSettings
 from lpc.models.events.vocabulary import Situation, learn_vocabulary, transcribed
 from lpc.models.network import Example
-from lpc.records import Entity, Match, SourceRow, Window
+from lpc.records import Match, SourceRow, Window
 from lpc.settings import CommentateSettings
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
@@ -33,7 +33,7 @@ class RecordModel(EventModel, Seq2Seq):
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
         spec = super().make_spec(settings, dataset, train)
-        people, lengths = [Entity(**person) for person in spec["people"]], Counter[int]()
+        people, lengths = people_in(spec), Counter[int]()
 
         def situations() -> Iterator[tuple[Situation, list[str | int]]]:
             for source in train:

@@ -60,6 +60,8 @@ class Seq2Seq(nn.Module):
         self.query = nn.Linear(width, width, bias=False)
         # By how far an event is from the line being written. It starts by preferring the nearest.
         self.nearness = nn.Parameter(-0.7 * (torch.arange(2 * TIME_BINS) - TIME_BINS).abs().float())
+        # Data-parallel training refuses a parameter that never gets a gradient.
+        self.nearness.requires_grad_(settings.slots)
         self.mix = nn.Linear(2 * width, width)
         self.copy_gate = nn.Linear(2 * width, 1)
         nn.init.constant_(self.copy_gate.bias, -2)

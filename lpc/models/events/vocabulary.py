@@ -16,9 +16,9 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 
 from lpc.games import game_named
 from lpc.games.mentions import Claims
-from lpc.language.names import is_cased
+from lpc.language.names import Names, is_cased
 from lpc.models.events.settings import EventSettings
-from lpc.records import Entity, Event, Match, Window
+from lpc.records import Event, Match, Window
 
 TIME_BINS, TEAM_SLOTS, PLAYER_SLOTS = 12, 4, 36
 PAD, START, END, UNKNOWN, SOMEONE_ELSE, FIRST_TIME = range(6)
@@ -102,7 +102,7 @@ class Situation:
 
 
 def transcribed(
-    match: Match, windows: list[Window], settings: Any, people: Iterable[Entity]
+    match: Match, windows: list[Window], settings: Any, people: Names | None
 ) -> Iterator[tuple[Situation, list[str | int]]]:
     claims, cased = Claims(match, people), is_cased(window.text for window in windows)
     for window in windows:

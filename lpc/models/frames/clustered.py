@@ -5,6 +5,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from lpc.clustering.router import Router
+from lpc.commentary.writer import Spec
+from lpc.encoders.hub import Pin
 from lpc.models.frames.base import FrameModel, FrameRetriever
 from lpc.models.frames.cnn import FrameCnnSettings
 from lpc.models.loading import load_model
@@ -27,6 +29,10 @@ class FrameCnnClustered(FrameRetriever):
     Settings = ClusteredSettings
     member = "frame-cnn"
     encoder_roles = ("text", "image")
+
+    @classmethod
+    def pretrained(cls, spec: Spec) -> list[Pin]:
+        return [spec["encoder"]]
 
     def restored(self, run: Run) -> Self:
         self.router = Router.load(run.clusters)

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize, pad
 
 from lpc.commentary.writer import Spec
-from lpc.encoders.hub import reads_text
+from lpc.encoders.hub import IMAGE_TEXT_ENCODER, Pin, reads_text
 from lpc.encoders.image import ImageEncoder
 from lpc.encoders.pixels import probe_frames
 from lpc.errors import LpcError
@@ -33,7 +33,6 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.tables import embeddings
 from lpc.vectors import Vectors, unit
 
-ENCODER = "google/siglip2-base-patch16-224"
 # Of each game, for the mean and the spread of a line's scores.
 REFERENCE_FRAMES, REFERENCE_SOURCES = 8192, 256
 # Fewer would make the scenes of one short clip seem the usual thing, so bundled ones are added.
@@ -76,8 +75,9 @@ class FrameMatcher(FrameRetriever, Network):
     Settings = MatcherSettings
     encoder_roles = ("image",)
     column = "visual_embedding"
-    ingest_with: ClassVar[Values] = {"image_encoder": ENCODER}
+    ingest_with: ClassVar[Values] = {"image_encoder": IMAGE_TEXT_ENCODER}
     needs_validation = True
+    splits_batches = False  # the other lines of a batch are a line's rivals
     means: Tensor
     spreads: Tensor
     is_adapted: Tensor
@@ -98,13 +98,18 @@ class FrameMatcher(FrameRetriever, Network):
         return int(self.settings.neighbours)
 
     @classmethod
+    def pretrained(cls, spec: Spec) -> list[Pin]:
+        return [spec["encoder"]]
+
+    @classmethod
     def obstacle(cls, dataset: Dataset) -> str | None:
         if reads_text(dataset.encoders["image"]):
             return None
         return (
             "it needs an image-text encoder, and the dataset's is "
             f"{dataset.settings['image_encoder']}. "
-            f"Repeat `lpc ingest` with --image-encoder {ENCODER}, which decodes no video again"
+            f"Repeat `lpc ingest` with --image-encoder {IMAGE_TEXT_ENCODER}, "
+            "which decodes no video again"
         )
 
     @classmethod

@@ -14,6 +14,7 @@ from pydantic import PositiveInt
 from lpc.commentary.moments import FrameMoment
 from lpc.commentary.writer import Candidate, Context, Spec
 from lpc.encoders import hub
+from lpc.encoders.hub import Pin
 from lpc.hardware import half_precision
 from lpc.language.sayable import word_count
 from lpc.models.frames.choosing import SceneMemory
@@ -56,6 +57,10 @@ class FrameWriter(FrameMatcher):
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
         writer = hub.pin(hub.canonical_name(settings.writer))
         return super().make_spec(settings, dataset, train) | {"writer": writer}
+
+    @classmethod
+    def pretrained(cls, spec: Spec) -> list[Pin]:
+        return [*super().pretrained(spec), spec["writer"]]
 
     @cached_property
     def language_model(self) -> tuple[Any, Any]:
