@@ -26,11 +26,16 @@ def shard_of(file: Location) -> str:
     return file.name.removesuffix(".parquet")
 
 
-def read_rows(file: Location) -> list[SourceRow]:
+def read_rows(file: Location, tries: int = 3) -> list[SourceRow]:
     try:
         rows = tables.read_parquet(file).to_pylist()
     except FileNotFoundError:
         return []
+    except OSError, pa.ArrowInvalid:
+        # On S3, a file that an ingest replaces while it is open gives parts of both versions.
+        if file.is_local or tries == 1:
+            raise
+        return read_rows(file, tries - 1)
     return [SourceRow(**row, shard=shard_of(file)) for row in rows]
 
 

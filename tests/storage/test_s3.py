@@ -16,11 +16,12 @@ from werkzeug.serving import DechunkedInput
 import lpc
 from lpc.files import s3
 from lpc.files.location import Location
-from lpc.records import Source
+from lpc.records import Source, SourceRow
 from lpc.settings import SamplingSettings
 from lpc.sources.discovery import discover
 from lpc.sources.recording import Recording
 from lpc.storage.lock import exclusively
+from lpc.storage.source_index import read_rows, write_rows
 from tests.support import upload
 
 CODES = {403: "AccessDenied", 503: "SlowDown"}
@@ -250,3 +251,17 @@ def test_credentials_that_expire_within_a_video_are_renewed(
     issue("SECONDKEY")
     assert [first, *frames] == frames_of(Location.of(sample / "walk-08.mp4"))
     assert "SECONDKEY" in proxy.signatures[-1]
+
+
+def test_sources_that_are_replaced_while_they_are_read_are_read_again(proxy, folder):
+    file, rows = folder / "sources.parquet", [SourceRow(n, n, n, "video") for n in "abc"]
+    write_rows(folder / "longer", rows)
+    write_rows(file, rows[:1])
+
+    def replace_once(method, path):
+        if method == "GET":
+            proxy.fault = lambda *_: None
+            (folder / "longer").copy_to(file)
+
+    proxy.fault = replace_once
+    assert read_rows(file) == rows
