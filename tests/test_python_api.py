@@ -111,6 +111,7 @@ def test_events_as_a_table_gives_them_equal_clean_ones():
         ([{"time": 1, "type": "goal"}, 5], "event 2 is"),
         ([{"timestamp": 1, "type": "goal"}], 'event 1 has "timestamp"'),
         ([{"time": 10**9, "type": "goal"}], "over 48 hours"),
+        ([{"time": 1, "type": "goal", "period": n} for n in (1, 2)], "several periods"),
     ],
 )
 def test_wrong_gameplay_is_named(gameplay, message):

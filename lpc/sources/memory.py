@@ -53,7 +53,11 @@ def _events(items: Iterable[Any]) -> Iterator[Event]:
             if filled:
                 yield f"event {number}", lower_keys(filled)
 
+    periods = set()
     for event in parse_events(rows()):
+        periods.add(str(event.attributes.get("period")))
+        if len(periods) > 1:
+            raise SourceError("the events are of several periods; give one period at a time")
         require_short(abs(event.clock))
         yield event
 
