@@ -11,7 +11,7 @@ quick: .venv/installed
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -55,17 +55,17 @@ COSTLY |= {"bucket", "browser"}
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Three lanes run side by side, so that each costly fixture is made in only one of them."""
+    """Each group of tests stays in one process, so that its costly fixtures are made once."""
     for item in items:
         if COSTLY.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
         if item.path.name == "test_nodes.py":
-            lane = "nodes"
+            group = "nodes"
         elif {"dataset", "event_dataset", "matched_dataset"}.intersection(item.fixturenames):
-            lane = "datasets"
+            group = "datasets"
         else:
-            lane = "others"
-        item.add_marker(pytest.mark.xdist_group(lane))
+            group = "others"
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")

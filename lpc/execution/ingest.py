@@ -116,7 +116,7 @@ def _run(
                 **together,
             )
         else:
-            # A second thread takes in the next batch and hands on the last while the GPU works.
+            # A second thread fetches the next batch while the GPU works.
             on_gpu = together | {"max_concurrency": 2}
             on_cpu = WHOLE_BLOCKS | (ON_CPU if has_gpus else {})
             parts = parts.map_batches(

@@ -40,9 +40,7 @@ def encoder(bucket, tiny_image_encoder):
 
 @pytest.fixture(scope="module")
 def archive(bucket, sample):
-    folder = Location.of(f"{bucket}/Let's Plays [é] #1+2")
-    for file in [*sample.glob("walk-0[1-4].*"), *sample.parent.glob("simulated-*/*-0[12].*")]:
-        Location.of(file).copy_to(folder / file.parent.name / file.name)
+    folder = upload(sample.parent, f"{bucket}/Let's Plays [é] #1+2")
     (folder / "cut.mp4").write_bytes((sample / "walk-08.mp4").read_bytes()[:400_000])
     (folder / "junk.mp4").write_bytes(b"junk")
     return folder
@@ -129,7 +127,7 @@ def test_ingest_loses_and_repeats_nothing(victim, nodes, archive, encoder, undis
         assert ours.equals(theirs)
 
 
-TRAINING = {"dropout": 0, "mixed_precision": False, "patience": 0, "epochs": 3, "batch_size": 45}
+TRAINING = {"dropout": 0, "mixed_precision": False, "patience": 0, "epochs": 2, "batch_size": 45}
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import pytest
 import sacrebleu
 
 from lpc.evaluation.text_metrics import METRICS, Passage
-from lpc.games.mentions import Claims
+from lpc.games.mentions import Claims, index_people
 from lpc.records import Entity, Match
 
 OURS = ["the cat sat on the mat, the cat sat", "and now a goal for the visitors"]
@@ -41,7 +41,8 @@ def test_word_accuracy_is_the_share_of_our_distinct_words_that_are_theirs():
 def test_claims_are_read_from_the_text_alone():
     players = [Entity("Shane Long", "Long"), Entity("Cesc Fàbregas", "Fàbregas")]
     claims = Claims(
-        Match("football", [Entity("Chelsea", "Chelsea")], players, [], 0), [Entity("Kane", "Kane")]
+        Match("football", [Entity("Chelsea", "Chelsea")], players, [], 0),
+        index_people([Entity("Kane", "Kane")]),
     )
     text = "A long goal kick for Chelsea, Fabregas to Shane Long in the penalty area, Kane scores!"
     assert [mention.name for mention in claims.made_in(text)] == [
