@@ -85,7 +85,7 @@ def finish(job: Job) -> bool:
     with exclusively(job.run.root) as check_lock:
         if not job.claim_folder():
             return False
-        if not trainable_class(job.model):
+        if not (kind := trainable_class(job.model)):
             job.run.finish(job.plan, {}, Training())
             return True
         if not job.has_steps:
@@ -94,8 +94,7 @@ def finish(job: Job) -> bool:
         with progress(f"train {job.model}") as update, runtime.connected() as planned:
             from lpc.execution.train import reports_of, training_capacity  # it imports Ray
 
-            kind = trainable_class(job.model)
-            has_members = bool(kind and kind.member)  # whose `workers` is only a limit
+            has_members = bool(kind.member)  # whose `workers` is only a limit
             is_split = has_members or getattr(kind, "splits_batches", False)
             capacity = training_capacity(
                 planned,

@@ -39,7 +39,7 @@ CORES_PER_ENCODER = 4
 QUEUE_BYTES_PER_ENCODER = 64 * 2**20
 QUEUE_BYTES_PER_GPU = 2**30  # resized frames are five times as large
 PARTS_PER_GPU_BATCH, WRITERS_PER_GPU = 8, 3
-# A GPU encodes at least as fast as this many cores. See docs/performance.md.
+# An estimate of how many cores encode as fast as one GPU. It has not been measured on an L4.
 CORES_PER_GPU = 64
 
 

@@ -29,12 +29,17 @@ GRACE_EPOCHS = 3
 ERROR_FILE = "error.txt"
 
 
+def _trials_at_once(capacity: Capacity, settings: TuneSettings, workers: int) -> int:
+    fitting = min(capacity.room // workers, settings.trials, MOST_AT_ONCE)
+    return settings.concurrent or max(1, fitting)
+
+
 def plan_resources(
     capacity: Capacity, settings: TuneSettings, workers: int
 ) -> tuple[int, Capacity]:
     """How many trials run at once, and each one's share. Ray would wait for ever for more."""
     room, unit = capacity.room, f"{capacity.unit}s"
-    at_once = settings.concurrent or max(1, min(room // workers, settings.trials, MOST_AT_ONCE))
+    at_once = _trials_at_once(capacity, settings, workers)
     if at_once * workers > room:
         fits = f"--concurrent {room // workers}" if workers <= room else f"--workers {room}"
         raise UsageError(
@@ -50,10 +55,8 @@ def acquire_for_trials(
     planned: Capacity, settings: TuneSettings, workers: int
 ) -> tuple[int, Capacity]:
     """Waits for the resources of as many trials as fit, and plans for those that came."""
-    at_once = settings.concurrent or max(
-        1, min(planned.room // workers, settings.trials, MOST_AT_ONCE)
-    )
-    live = training_capacity(planned, at_once * workers, at_once * workers)
+    wanted = _trials_at_once(planned, settings, workers) * workers
+    live = training_capacity(planned, wanted, wanted)
     return plan_resources(live, settings, workers)
 
 
