@@ -10,8 +10,10 @@ SPACELESS = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts, as a regular 
 _WORD = re.compile(r"[^\W_]+(?:['\u2019]\w+)?")
 _HOUSEKEEPING = re.compile(
     r"\b(?:welcome (?:back|to (?:another|my|our|the (?:stream|channel|show)|episode|part))"
-    r"|(?:hey|hi|hello|what's up|good morning),? (?:there,? )?(?:guys|every(?:one|body)|folks|chat"
-    r"|all|people|ladies)|ladies and gentlemen|my name(?: is|'s)"
+    r"|(?:hey|hi|hello|welcome|what(?:'s| is) (?:up|going on)|good morning),? (?:there,? )?"
+    r"(?:guys|every(?:one|body)|folks|chat|all|people|ladies|gamers|(?:you)?tubers|friends)"
+    r"|how(?:'s| is) it going|how(?:'re| are) (?:you|ya)(?: guys| all)? doing|viewers?"
+    r"|ladies and gentlemen|my name(?: is|'s)|thank.{0,40} for the \$\d+"
     r"|(?:thanks?|thank you)(?: \w+){0,3} for (?:watching|the (?:sub|follow|raid|bits|donation))"
     r"|see (?:you|ya)(?: \w+){0,2} (?:next|later|soon|in the)|bye|goodbye|until next time"
     r"|hope you(?: \w+)? enjoy\w*|subscrib\w+|(?:leave|drop|smash|hit) (?:a|that|the) like"
