@@ -8,7 +8,7 @@ import pyarrow.dataset
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import lpc
-from benchmarks.measure import print_table
+from benchmarks.measure import RESNET, print_table
 from lpc.execution import runtime
 
 
@@ -17,7 +17,9 @@ def main(out: str) -> None:
     with runtime.connected():
         # Each biome's folder is one source, so a frame's source is its label.
         biomes = len(
-            lpc.ingest(Path(os.environ["LPC_REAL_DATA"], "frames/biomes"), dataset).sources
+            lpc.ingest(
+                Path(os.environ["LPC_REAL_DATA"], "frames/biomes"), dataset, image_encoder=RESNET
+            ).sources
         )
         for name, settings in (("chosen", {}), ("fixed", {"k": biomes})):
             found = lpc.cluster(dataset, Path(out, name), split="all", **settings).summary

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from benchmarks.doors import DOORS
 from benchmarks.floors import floor
 from benchmarks.footage import captioned_archive, league_games
-from benchmarks.measure import print_table
-from lpc.encoders.hub import IMAGE_TEXT_ENCODER
+from benchmarks.measure import RESNET, print_table
 from lpc.models.frames.cnn import FrameCnnSettings
+from lpc.settings import IMAGE_TEXT_ENCODER
 
 # The seconds of each of eight videos, and League games. The large is ten times the demo's sample.
 SIZES = {"small": (15, 1), "large": (480, 100)}
@@ -45,7 +45,7 @@ def steps(size: str, out: Path) -> Iterator[Step]:
 
     yield step("ingest", logs, out / "games", floor=("parsing", logs))
     yield step("commentate", logs, out / "told", floor=("parsing", logs))
-    yield step("ingest", videos, dataset, floor=("embedding", videos))
+    yield step("ingest", videos, dataset, floor=("embedding", videos), image_encoder=RESNET)
     yield step("status", dataset, floor=("reading", dataset / "sources"))
     yield step("search", dataset, "digging for diamonds", floor=("reading", dataset / "lines"))
     yield step("cluster", dataset, out / "clusters")

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from multiprocessing import Pool
 from pathlib import Path
 
-from benchmarks.measure import measure
+from benchmarks.measure import RESNET, measure
 from lpc.execution.placement import KEEPS_MEMORY
 from lpc.records import Source
 from lpc.settings import IngestSettings
@@ -44,7 +44,7 @@ def decoding(folder: str) -> Callable[[], list[list[bytes]]]:
     return lambda: pool.map(_jpegs, sources, 1)
 
 
-def embedding(folder: str, name: str = IngestSettings().image_encoder) -> Work:
+def embedding(folder: str, name: str = RESNET) -> Work:
     decode = decoding(folder)  # forks, so it comes before torch
     from lpc.encoders.hub import pin
     from lpc.encoders.image import ImageEncoder

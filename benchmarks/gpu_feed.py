@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.measure import RESNET
+
 FRAMES_A_SECOND = 150  # 75 for each core. One H100 encodes 52 for each of cluster.yaml's 180.
 DELAY_SECONDS = 0.1
 VIDEOS, FPS, SIDE = 6, 30, 224
@@ -82,7 +84,7 @@ def main() -> None:
         videos = upload(archive("h264", 1, VIDEOS, height=180), "s3://soak/videos")
         with runtime.connected():
             del os.environ["LPC_PRIVATE_CLUSTER"]  # whose GPUs would be checked
-            print(lpc.ingest(videos, "s3://soak/dataset", fps=FPS))
+            print(lpc.ingest(videos, "s3://soak/dataset", fps=FPS, image_encoder=RESNET))
         starts, seconds, frames = np.loadtxt(Path(log)).T
     busy = seconds.sum() / (starts[-1] + seconds[-1] - starts[0])
     header = ["Frames", "Frames in a batch", "Busy, from the first batch to the last"]

@@ -9,7 +9,7 @@ import tempfile
 from benchmarks import peers
 from benchmarks.floors import floor
 from benchmarks.footage import archive
-from benchmarks.measure import ON_RAY, lpc, measure, peers_python, print_table
+from benchmarks.measure import ON_RAY, RESNET, lpc, measure, peers_python, print_table
 from lpc.execution.choice import is_small
 from lpc.sources.discovery import discover
 
@@ -19,20 +19,21 @@ CASES = {"720p": (720, 30, 5, 2), "1080p": (1080, 60, 2, 2), "large": (720, 30, 
 
 def main(*chosen: str) -> None:
     peer = peers_python(), "-P", peers.__file__
+    resnet = "--image-encoder", RESNET
     contenders = {
-        "`lpc ingest`": (sys.executable, "-m", "lpc", "ingest"),
-        "`lpc ingest` through Ray Data": (*ON_RAY, "ingest"),
+        "`lpc ingest`": (sys.executable, "-m", "lpc", "ingest", *resnet),
+        "`lpc ingest` through Ray Data": (*ON_RAY, "ingest", *resnet),
         "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline"),
         "decord2": (*peer, "decord-ingest"),
         "Daft": (*peer, "daft-ingest"),
     }
     with tempfile.TemporaryDirectory() as out:  # downloads the model, and fills the int8 cache
-        lpc("ingest", archive("h264", 1), out)
+        lpc("ingest", archive("h264", 1), out, *resnet)
     for height, fps, minutes, videos in map(CASES.__getitem__, chosen or CASES):
         folder, results = archive("h264", minutes, videos, height, fps), {}
         is_large = not is_small(discover(folder).sources)
         for name, command in contenders.items():
-            if is_large and command[:-1] == ON_RAY:  # the default goes that way too
+            if is_large and command[: len(ON_RAY)] == ON_RAY:  # the default goes that way too
                 continue
             with tempfile.TemporaryDirectory() as out:
                 results[name] = measure(*command, folder, out)

@@ -79,6 +79,10 @@ def measure(
     return result
 
 
+# The encoder that the peers have, and that the published speeds of ingest are for.
+RESNET = "microsoft/resnet-50"
+
+
 def lpc(*arguments: object, status: int = 0) -> Measurement:
     return measure(sys.executable, "-m", "lpc", *arguments, status=status)
 

@@ -3,14 +3,16 @@
 import tempfile
 
 from benchmarks.footage import archive
-from benchmarks.measure import ON_RAY, measure, print_table
+from benchmarks.measure import ON_RAY, RESNET, measure, print_table
 
 
 def main() -> None:
     results = {}
     for minutes in (12, 120):
         with tempfile.TemporaryDirectory() as dataset:
-            results[minutes] = measure(*ON_RAY, "ingest", archive("h264", minutes), dataset)
+            results[minutes] = measure(
+                *ON_RAY, "ingest", archive("h264", minutes), dataset, "--image-encoder", RESNET
+            )
     rows: list[list[object]] = [
         [
             minutes,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import print_table
+from benchmarks.measure import RESNET, print_table
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.settings import IngestSettings
@@ -19,7 +19,7 @@ from lpc.sources.recording import Recording
 from lpc.vectors import unit
 
 
-def main(encoder: str = IngestSettings().image_encoder, step: str = "1") -> None:
+def main(encoder: str = RESNET, step: str = "1") -> None:
     settings = IngestSettings()
     encoders = [
         ImageEncoder(pin(encoder), precision, os.cpu_count() or 1) for precision in ("auto", "fp32")

@@ -15,7 +15,7 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
 from benchmarks.footage import cache, ffmpeg, master
-from benchmarks.measure import ON_RAY, lpc, measure, print_table
+from benchmarks.measure import ON_RAY, RESNET, lpc, measure, print_table
 from lpc.files.location import Location
 from lpc.storage.dataset import Dataset
 
@@ -87,7 +87,7 @@ def main() -> None:
         for count in (SOURCES // 10, SOURCES):
             source, dataset = (Location(f"s3://soak/{name}-{count}") for name in ("in", "out"))
             bad = archive(source, count)
-            first = measure(*ON_RAY, "ingest", source, dataset, status=3)
+            first = measure(*ON_RAY, "ingest", source, dataset, "--image-encoder", RESNET, status=3)
             failed = {row.path for row in Dataset.open(dataset).sources() if row.status != "ok"}
             assert failed == {file.uri for file in bad}
             retry = lpc("ingest", source, dataset, status=3)

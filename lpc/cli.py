@@ -16,6 +16,7 @@ from lpc.models import MODELS
 from lpc.settings import (
     ClusterSettings,
     CommentateSettings,
+    EvaluateSettings,
     IngestSettings,
     Settings,
     TrainSettings,
@@ -115,19 +116,24 @@ def train(
 
 @app.command(sort_key=4)
 def evaluate(
-    run: str,
-    dataset: str,
+    folders: Annotated[
+        list[str], Parameter(help="One or more runs or folders of subtitles, then the dataset.")
+    ],
     /,
     *,
     split: Literal["test", "validation", "all"] = "test",
-    out: Annotated[str | None, Parameter(help="Where the report goes. [RUN/evaluation]")] = None,
+    out: Annotated[str | None, Parameter(help="Where the report goes. [FOLDER/evaluation]")] = None,
     ratings: Annotated[
         list[str] | None, Several, Parameter(help="Exports of review pages, or a folder of them.")
     ] = None,
     json: JsonFlag = False,
+    config: Config = None,
+    settings: Annotated[EvaluateSettings | None, Flags] = None,
 ) -> Any:
-    """Score a run beside its baselines, and write an HTML report."""
-    result = lpc.evaluate(run, dataset, split=split, out=out, ratings=ratings or ())
+    """Score runs or anyone's subtitles beside baselines, and write an HTML report."""
+    *systems, dataset = folders
+    options = {"out": out, "ratings": ratings or (), "config": config, **typed(settings)}
+    result = lpc.evaluate(systems, dataset, split=split, **options)
     return AsJson(result) if json else result
 
 
@@ -160,11 +166,20 @@ def review(
     share_hours: Annotated[
         float | None, Parameter(help="On S3: make links that anyone can open, for this long.")
     ] = None,
+    reference: Annotated[
+        str, Parameter(help="The name shown for the sources' subtitles.")
+    ] = "human",
     config: Config = None,
     **more: More,
 ) -> Any:
     """Write pages on which to watch, compare and rate commentary. Takes commentate's settings."""
-    return lpc.review(source, out, run=run or (), share_hours=share_hours, config=config, **more)
+    options: dict[str, Any] = {
+        "share_hours": share_hours,
+        "reference": reference,
+        "config": config,
+        **more,
+    }
+    return lpc.review(source, out, run=run or (), **options)
 
 
 @app.command(sort_key=7)

@@ -1,8 +1,9 @@
 """Settings: defaults, then a preset, then a TOML file, then flags. Each model defines more."""
 
+import math
 import tomllib
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,13 +13,15 @@ from pydantic import (
     Field,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 
 from lpc.errors import UsageError, unknown
 from lpc.extras import lack_of
 from lpc.files.location import Location, PathLike
 
-STAGES = ("ingest", "cluster", "train", "tune", "commentate")
+STAGES = ("ingest", "cluster", "train", "tune", "evaluate", "commentate")
+IMAGE_TEXT_ENCODER = "google/siglip2-base-patch16-224"
 
 Values = dict[str, Any]
 # On the command line a list is typed as 32,64,64.
@@ -28,6 +31,10 @@ NumberList = Annotated[
         lambda given: given.strip("[]").split(",") if isinstance(given, str) else given
     ),
 ]
+
+
+# A table of a config file: a phrase, or a list of them, for each type of event.
+Words = dict[str, Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]]
 
 
 def _installed(decoder: str) -> str:
@@ -87,12 +94,13 @@ class IngestSettings(SamplingSettings):
     presets: ClassVar[dict[str, Values]] = {
         "paper": {
             "sampling": "exact",
+            "image_encoder": "microsoft/resnet-50",
             "text_encoder": "sentence-transformers/distiluse-base-multilingual-cased-v1",
         }
     }
     incidental: ClassVar[set[str]] = {"decoder", "stall_seconds", "game"}
 
-    image_encoder: str = "microsoft/resnet-50"
+    image_encoder: str = IMAGE_TEXT_ENCODER
     """A transformers image model, by hub id or folder."""
     text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     """A sentence-transformers model, by hub id or folder."""
@@ -147,6 +155,13 @@ class TrainSettings(Settings):
     checkpoint_seconds: float = Field(120, ge=0)
     """Time between checkpoints."""
 
+    def last_step(self, steps_an_epoch: int) -> int:
+        return int(min(self.epochs * steps_an_epoch, self.max_steps or math.inf))
+
+    def rate_at(self, step: int, last_step: int) -> float:
+        is_halved = self.halve_rate_at is not None and step >= self.halve_rate_at
+        return self.learning_rate / (2 if is_halved else 1)
+
 
 class ClusterSettings(Settings):
     stage = "cluster"
@@ -177,6 +192,27 @@ class TuneSettings(Settings):
     """Fixes the first trials that are proposed."""
 
 
+class EvaluateSettings(Settings):
+    stage = "evaluate"
+
+    judge: str | None = None
+    """A language model to compare lines with people's: a hub id, a folder, or a server's name."""
+    judge_url: str | None = Field(None, pattern=r"^https?://[^/]")
+    """An OpenAI-compatible server for the judge. Its key is read from LPC_JUDGE_KEY."""
+    judge_pairs: int = Field(200, ge=1)
+    """About how many of each system's lines are judged, each in both orders."""
+    reference: str = Field("human", min_length=1)
+    """The name shown for the dataset's own lines."""
+    words: Words = {}
+    """More phrases that report each type of event. Give it in a config file."""
+
+    @model_validator(mode="after")
+    def _server_has_model(self) -> Self:
+        if self.judge_url and not self.judge:
+            raise ValueError("--judge-url needs --judge, the server's name for the model")
+        return self
+
+
 class CommentateSettings(Settings):
     stage = "commentate"
 
@@ -187,7 +223,11 @@ class CommentateSettings(Settings):
     guard: bool = True
     """Say nothing of players or major events that the log does not support."""
     candidates: int = Field(4, ge=1, le=32)
-    """Drafts of each window for the guard to choose from."""
+    """Drafts of each line or window for the guard to choose from."""
+    temperature: float | None = Field(None, gt=0)
+    """How freely a trained event model samples its words. By default, as suits the model."""
+    words: Words = {}
+    """For the guard: more phrases that report each type of event. Give it in a config file."""
     game: str | None = None
     """Whose lines to say, if the run knows several games. By default, told from the frames."""
     voice: Annotated[bool, AfterValidator(_can_speak)] = False
@@ -247,6 +287,8 @@ def chosen_values(
                 if key in kind.model_fields:
                     taken[key] = value
 
+    if isinstance(file.get("words"), dict) and not any("words" in k.model_fields for k in kinds):
+        del file["words"]  # one file serves every command
     apply(file)
     for stage, table in tables.items():
         apply(table, stage)

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from lpc.execution import runtime
+from tests import arena
 from tests.footage import write_srt
 from tests.support import free_port, touch
 
@@ -121,10 +122,51 @@ def event_dataset(ray_cluster, sample, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def arena_archive(tmp_path_factory):
+    return arena.write_archive(tmp_path_factory.mktemp("arena"))
+
+
+@pytest.fixture(scope="session")
+def arena_dataset(arena_archive, tiny_image_encoder, tmp_path_factory):
+    import lpc
+
+    folder = tmp_path_factory.mktemp("arena-dataset")
+    lpc.ingest(arena_archive, folder, image_encoder=tiny_image_encoder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def caster(arena_dataset, tmp_path_factory):
+    """A run of `event-caster` on the generated game."""
+    from tests.models.test_events import fitted
+
+    folder = tmp_path_factory.mktemp("caster")
+    fitted(arena_dataset, folder, "event-caster", "small", batch_size=32)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_language_model(tmp_path_factory):
+    """A small Llama with random weights, and a tokenizer of the generated game's lines."""
+    import torch
+    from transformers import GPT2Tokenizer, LlamaConfig, LlamaForCausalLM
+
+    folder = tmp_path_factory.mktemp("language")
+    texts = [text for *_, text in arena.match(0)[1]]
+    tokenizer = GPT2Tokenizer().train_new_from_iterator(texts, 400, show_progress=False)
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    config = LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)
+    LlamaForCausalLM(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
 def matched_dataset(ray_cluster, real_data, tmp_path_factory):
     """A few real frames with no words, and lines of two games with no frames, under SigLIP."""
     import lpc
-    from lpc.encoders.hub import IMAGE_TEXT_ENCODER
+    from lpc.settings import IMAGE_TEXT_ENCODER
 
     archive, folder = tmp_path_factory.mktemp("biomes"), tmp_path_factory.mktemp("matched")
     for biome in sorted((real_data / "frames/biomes").iterdir()):

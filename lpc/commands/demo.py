@@ -8,13 +8,15 @@ from lpc.commands.review import review
 from lpc.commands.run import Chain, run
 from lpc.files.location import Location, PathLike
 
+REFERENCE = "generated captions"
+
 
 def demo(out: PathLike) -> Chain:
     """`run` on the bundled sample: recorded gameplay and simulated matches."""
     sample = str(resources.files("lpc") / "sample")
-    chain = run(sample, out)
+    chain = run(sample, out, reference=REFERENCE)
     folder = Location.of(out)
-    reviewed = review(sample, folder / "review", run=folder / "commentary")
+    reviewed = review(sample, folder / "review", run=folder / "commentary", reference=REFERENCE)
     notes = [
         "",
         "The captions are generated and the matches simulated: these scores only show it works.",

@@ -79,10 +79,10 @@ def _device() -> Iterator[Finding]:
 def _models() -> Iterator[Finding]:
     from huggingface_hub import constants, try_to_load_from_cache
 
-    from lpc.encoders.hub import IMAGE_TEXT_ENCODER, WEIGHTS
+    from lpc.encoders.hub import WEIGHTS
 
     defaults = IngestSettings()
-    for name in (defaults.image_encoder, defaults.text_encoder, IMAGE_TEXT_ENCODER):
+    for name in (defaults.image_encoder, defaults.text_encoder):
         if isinstance(try_to_load_from_cache(name, WEIGHTS), str):
             yield Finding(name, "cached")
         else:

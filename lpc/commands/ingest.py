@@ -23,7 +23,7 @@ from lpc.outputs.labels import counted
 from lpc.outputs.source_summary import Planned, contents_of, notes_of, problems_of, why_unpaired
 from lpc.outputs.summary import Problem, Result, first_few
 from lpc.records import Source, SourceRow
-from lpc.settings import IngestSettings, Values, chosen_values, validate
+from lpc.settings import IngestSettings, Settings, Values, chosen_values, validate
 from lpc.sources.discovery import discover
 from lpc.sources.discovery.gathering import Discovered
 from lpc.sources.discovery.identity import identify, with_checksums
@@ -91,8 +91,18 @@ def ingest(
     """Reads what is new or changed in a file, folder, glob or manifest into a dataset."""
     started, root = time.monotonic(), Location.of(dataset)
     values = chosen_values([IngestSettings], preset, config, settings)[0]
+    if preset and Dataset.find(root):
+        values = without_presets_encoder(values, [IngestSettings], config, settings)
     found = find_sources(source, root, values)
     return ingest_found(found, Location.of(source), root, values, started, dry_run)
+
+
+def without_presets_encoder(
+    values: Values, stages: list[type[Settings]], config: PathLike | None, flags: Values
+) -> Values:
+    """For an existing dataset, which keeps its image encoder unless another is named."""
+    is_named = "image_encoder" in chosen_values(stages, None, config, flags)[0]
+    return {key: value for key, value in values.items() if is_named or key != "image_encoder"}
 
 
 def find_sources(source: PathLike, root: Location, values: Values) -> Discovered:

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from lpc.commands.commentating import commentaries, sources_to_commentate
+from lpc.commands.systems import is_run, names_for
 from lpc.errors import UsageError, cause_of
 from lpc.files.location import Location, PathLike
 from lpc.files.s3 import presigned
@@ -23,7 +24,7 @@ from lpc.sources.match import load_match
 from lpc.sources.recording import Recording
 from lpc.storage.metadata import claim
 from lpc.storage.receipts import require_replaceable
-from lpc.storage.run import FINISHED, PLAN, Run
+from lpc.storage.run import Run
 
 MOST_STILLS = 600
 LONGEST_SHARE_HOURS = 7 * 24  # S3's limit
@@ -52,17 +53,21 @@ def review(
     *,
     run: PathLike | Sequence[PathLike] = (),
     share_hours: float | None = None,
+    reference: str = HUMAN,
     config: PathLike | None = None,
     **settings: Any,
 ) -> Reviewed:
-    """Each `run` is a trained model or a folder of commentary. With none, the narrator speaks."""
+    """Each `run` is a trained model or a folder of commentary. With none, the narrator speaks.
+
+    `reference` is the name shown for the sources' own subtitles.
+    """
     chosen, folder = resolve(CommentateSettings, None, config, settings), Location.of(out)
     if chosen.voice:
         raise UsageError("review pages have no voice-over; use `lpc commentate --voice`")
     if share_hours is not None and (folder.is_local or not 0 < share_hours <= LONGEST_SHARE_HOURS):
         raise UsageError(f"--share-hours is for an OUT on s3://, and at most {LONGEST_SHARE_HOURS}")
     sources = sources_to_commentate(source, chosen)
-    systems = _named(Location.each(run))
+    systems = _named(Location.each(run), reference)
     claim(folder, "review", r"(index|[0-9a-f]{16})\.html")
     for name in (INDEX, *map(page_name, sources)):
         require_replaceable(folder / name)
@@ -78,7 +83,9 @@ def review(
         titles = output_stems(sources)
         for item in filter(tracks.__contains__, sources):
             try:
-                pages.append(_page(Page(item, titles[item.key], tracks[item], []), folder, chosen))
+                pages.append(
+                    _page(Page(item, titles[item.key], tracks[item], [], reference), folder, chosen)
+                )
             except Exception as error:  # one bad source must not cost the others their pages
                 problems.append(Problem(item.path, cause_of(error)))
             update(len(pages) / len(tracks), f"{len(pages)} pages")
@@ -94,18 +101,15 @@ def review(
     return Reviewed(link(index) if share_hours else index.uri, len(pages), problems)
 
 
-def _named(places: list[Location]) -> dict[str, Location | None]:
-    names = [place.name for place in places]
-    if len({*names, HUMAN}) <= len(names):
-        names = [f"{place.parent.name}/{place.name}" for place in places]
-    names = names if len(set(names)) == len(set(places)) else list(map(str, places))
+def _named(places: list[Location], reference: str) -> dict[str, Location | None]:
+    names = names_for(places, [reference])
     if absent := [place for place in places if not place.is_folder()]:
         raise UsageError(f"{absent[0]} is neither a run nor a folder of commentary")
     return dict(zip(names, places, strict=True)) or {UNTRAINED_MODEL: None}
 
 
 def _said(place: Location | None, sources: list[Source], settings: CommentateSettings) -> Tracks:
-    if place and not (place / PLAN).exists() and not (place / FINISHED).exists():
+    if place and not is_run(place):
         found = ((source, read_commentary(place, source)) for source in sources)
         yield from ((source, comments) for source, comments in found if comments is not None)
         return

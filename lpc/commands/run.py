@@ -7,13 +7,13 @@ from typing import Any
 
 from lpc.commands.commentate import commentate_sources, require_voice
 from lpc.commands.evaluate import evaluate
-from lpc.commands.ingest import Ingested, find_sources, ingest_found
+from lpc.commands.ingest import Ingested, find_sources, ingest_found, without_presets_encoder
 from lpc.commands.train import train
 from lpc.errors import LpcError
 from lpc.execution.choice import ray_for
 from lpc.files.location import Location, PathLike
 from lpc.models import model_class
-from lpc.models.defaults import candidates, default_models, is_wanted, scorable_sources
+from lpc.models.defaults import candidates, default_models, scorable_sources
 from lpc.models.trainable import Trainable
 from lpc.outputs.commentary import output_stems
 from lpc.outputs.summary import Result
@@ -21,6 +21,7 @@ from lpc.progress import note
 from lpc.records import Source
 from lpc.settings import (
     CommentateSettings,
+    EvaluateSettings,
     IngestSettings,
     Settings,
     Values,
@@ -63,9 +64,9 @@ def run(
     started = time.monotonic()
     model = named_model(model, config)
     models = {name: model_class(name) for name in ([model] if model else candidates(preset))}
-    stages: list[type[Settings]] = [IngestSettings, CommentateSettings]
+    stages: list[type[Settings]] = [IngestSettings, CommentateSettings, EvaluateSettings]
     stages += [kind.Settings for kind in models.values()]
-    for_ingest, for_commentate, *for_models = chosen = chosen_values(
+    for_ingest, for_commentate, for_evaluate, *for_models = chosen = chosen_values(
         stages, preset, config, settings
     )
     for stage, values in zip(stages, chosen, strict=True):  # now, not after hours of ingest
@@ -74,10 +75,11 @@ def run(
     dataset = folder / "dataset"
     require_voice(validate(CommentateSettings, for_commentate))
     earlier, found = Dataset.find(dataset), find_sources(source, dataset, for_ingest)
-    for kind in models.values():
-        is_used = model or is_wanted(kind, {item.kind for item in found.sources})
-        if is_used and issubclass(kind, Trainable) and (earlier is None or kind.obstacle(earlier)):
-            for_ingest = kind.ingest_with | for_ingest
+    if earlier:
+        for_ingest = without_presets_encoder(for_ingest, stages, config, settings)
+    kind = models[model] if model else None
+    if kind and issubclass(kind, Trainable) and (earlier is None or kind.obstacle(earlier)):
+        for_ingest = kind.ingest_with | for_ingest
 
     with ray_for(found.sources):
         ingested = ingest_found(found, Location.of(source), dataset, for_ingest, started)
@@ -95,7 +97,13 @@ def run(
             for name in names:
                 flags = for_models[list(models).index(name)]
                 results += _model_stages(
-                    name, flags, validate(CommentateSettings, speaking), data, folder, files
+                    name,
+                    flags,
+                    validate(CommentateSettings, speaking),
+                    for_evaluate,
+                    data,
+                    folder,
+                    files,
                 )
         except LpcError:
             note(str(Chain(results)))  # it may hold the cause
@@ -107,6 +115,7 @@ def _model_stages(
     model: str,
     settings: Values,
     speaking: CommentateSettings,
+    scoring: Values,
     dataset: Dataset,
     folder: Location,
     found: list[tuple[str | None, Source]],  # each with its row's id
@@ -117,7 +126,7 @@ def _model_stages(
     learns = issubclass(kind, Trainable)
     unseen = [row for row in scorable_sources(kind, dataset) if row.split == "test" or not learns]
     if unseen:
-        yield evaluate(trained.root, dataset.root, split="test" if learns else "all")
+        yield evaluate(trained.root, dataset.root, split="test" if learns else "all", **scoring)
     else:
         yield Chain([], [f"{model} was not scored, since its test split has no commentary."])
         every = [row for row in dataset.finished() if row.kind in kind.kinds]

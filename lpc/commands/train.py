@@ -57,6 +57,8 @@ def train(
 ) -> Trained:
     """Trains a model, or resumes a training that was interrupted."""
     started = time.monotonic()
+    started_plan = Run.at(run).started_plan()  # a run goes on with its model, whatever the default
+    model = named_model(model, config) or (started_plan.model if started_plan else None)
     model = choose_model(model, preset, config, dataset)
     chosen = resolve(model_class(model).Settings, preset, config, settings)
     job = Job.on(Dataset.open(dataset), Run.at(run), model, chosen)

@@ -1,7 +1,8 @@
-"""When to speak. A timeline is cut into moments: by its frames, its game's story, or windows."""
+"""When to speak. A timeline is cut into moments: by frames, events, windows or its story."""
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -52,6 +53,13 @@ class WindowMoment(Moment):
     window: Window
 
 
+@dataclass(frozen=True, kw_only=True)
+class EventMoment(Moment):
+    """One event. Its `events` end with it, after those that led up to it."""
+
+    event: Event
+
+
 class Clip(NamedTuple):
     """The frames of some moments in a row, with their neighbours on each side."""
 
@@ -97,6 +105,30 @@ def beat_moments(timeline: Timeline) -> Iterator[Increment[BeatMoment]]:
     for clock in timeline.follow():
         until = timeline.log.timing.earliest(clock) + REACTION_SECONDS
         yield Increment(list(beats.advance(clock)), until)
+
+
+def event_moments(
+    timeline: Timeline, context_events: int, patience: float
+) -> Iterator[Increment[EventMoment]]:
+    """A moment for each event that is not routine, as soon as it arrives."""
+    game, recent = game_named(timeline.log.game), deque[Event](maxlen=context_events + 1)
+    done, latest = 0, -math.inf
+    for clock in timeline.follow():
+        match, moments = timeline.log, []
+        arrived, done = match.events[done:], len(match.events)
+        for event in (event for event in arrived if event.type not in game.routine):
+            recent.append(event)
+            latest = max(latest, match.timing.recorded(event.clock))
+            moments.append(
+                EventMoment(
+                    time=latest + REACTION_SECONDS,
+                    patience=ESSENTIAL if game.facts(event) else patience,
+                    clock=event.clock,
+                    events=list(recent),
+                    event=event,
+                )
+            )
+        yield Increment(moments, match.timing.earliest(clock) + REACTION_SECONDS)
 
 
 def window_moments(timeline: Timeline, seconds: float) -> Iterator[Increment[WindowMoment]]:

@@ -6,9 +6,10 @@ from lpc.commentary.moments import BeatMoment
 from lpc.commentary.phrasing import Phraser
 from lpc.commentary.writer import Candidate, Context, Writer
 from lpc.games import game_named
+from lpc.games.narration import Beat, SumsUp, Weight
 from lpc.records import Match, digest
 
-# Further behind the play than this, the narrator keeps to the facts.
+# Further behind the play than this, the narrator keeps to the facts, or sums them up.
 HURRY_SECONDS = 6
 
 
@@ -22,11 +23,28 @@ class Narrator(Writer):
         phraser = context.keep(_phraser_for, match)
 
         def line(moment: BeatMoment) -> Iterator[Candidate]:
+            if moment.events and all(id(event) in context.told for event in moment.events):
+                return
             hurried = context.now - moment.happened_at > HURRY_SECONDS
-            if text := phraser.line(moment.beat, hurried):
-                yield Candidate(text, [event.as_evidence(match.timing) for event in moment.events])
+            beat = (hurried and _summary(moment, context)) or moment.beat
+            if text := phraser.line(beat, hurried):
+                yield Candidate(text, [event.as_evidence(match.timing) for event in beat.evidence])
 
         return list(map(line, moments))
+
+
+def _summary(moment: BeatMoment, context: Context) -> Beat | None:
+    """One beat for all the major events that are waiting, if the game can sum them up."""
+    game = game_named(context.timeline.log.game)
+    if moment.beat.weight < Weight.ESSENTIAL or not isinstance(game, SumsUp):
+        return None
+    since = context.timeline.events_during(moment.happened_at, context.now)
+    waiting = {id(e): e for e in (*moment.events, *since) if game.facts(e)}
+    events = [event for key, event in waiting.items() if key not in context.told]
+    if len(events) < 2:
+        return None
+    context.told.update(waiting)
+    return Beat(events[-1].clock, Weight.ESSENTIAL, game.sum_up(events), events)
 
 
 def _phraser_for(match: Match) -> Phraser:

@@ -2,14 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lpc.commentary.guard import BEFORE_SECONDS, SENTENCE_END, Checked, Guard
+from lpc.commentary.guard import BEFORE_SECONDS, Checked, Guard
 from lpc.commentary.moments import (
     ESSENTIAL,
     WINDOW_LINE_PATIENCE,
     BeatFinder,
+    BeatMoment,
+    EventMoment,
     Increment,
     Moment,
     WindowMoment,
@@ -17,33 +19,30 @@ from lpc.commentary.moments import (
 from lpc.commentary.narrator import Narrator
 from lpc.commentary.pacing import Opportunity
 from lpc.commentary.writer import Candidate, Context, Writer
+from lpc.games import game_named
 from lpc.games.narration import Beat
 from lpc.language.names import Capitals
-from lpc.language.sayable import spelling
 from lpc.records import Event, Match, Window
 
 # A window's lines that are this close together compete for one opportunity.
 RIVAL_SECONDS = 5
-LOOP_WORDS = 3
+# A major event that the model cannot get to within this long is left to the narrator.
+LATE_SECONDS = 10
 
 
-def _unrepeated(line: str) -> Iterator[str]:
-    """Its sentences, but for those that are stuck in a loop."""
-    seen: set[tuple[str, ...]] = set()
-    for sentence in SENTENCE_END.split(line):
-        words = spelling(sentence).split()
-        runs = list(zip(*(words[skip:] for skip in range(LOOP_WORDS)), strict=False))
-        if len(set(runs) - seen) == len(runs):
-            seen.update(runs)
-            yield sentence
+def _ids(events: Iterable[Event]) -> set[int]:
+    return set(map(id, events))
 
 
 class Selector:
-    """Follows one commentary, and remembers which major events have been told."""
+    """Follows one commentary. Each major event is told once, by the writer or the narrator."""
 
     def __init__(self, writer: Writer, context: Context) -> None:
         self.writer, self.context, self.timeline = writer, context, context.timeline
-        self.told: set[int] = set()  # events, by their `id`
+        self.glossary = writer.glossary._replace(
+            lexicon=writer.glossary.lexicon.extended(context.settings.words)
+        )
+        self.follows_events = False
         self.capitals = Capitals()
         self._guard: Guard | None = None
 
@@ -54,6 +53,14 @@ class Selector:
         if pairs and isinstance(pairs[0][0], WindowMoment):
             drafts = [(moment.window, list(lines)) for moment, lines in pairs]
             found = self._from_windows(drafts, is_last=moments.until == math.inf)
+        elif self.follows_events or (pairs and isinstance(pairs[0][0], EventMoment)):
+            self.follows_events = True
+            found = [
+                Opportunity(m.time, m.patience, self._about(m, lines), self.writer.by, m.clock)
+                for m, lines in pairs
+            ]
+            if self.context.settings.guard:
+                found += self._narrated(self.timeline.complete_until)
         else:
             found = [
                 Opportunity(m.time, m.patience, self._supported(m, lines), self.writer.by, m.clock)
@@ -64,9 +71,7 @@ class Selector:
 
     @property
     def guard(self) -> Guard:
-        guard = self._guard or Guard(
-            self.timeline.log_with_roster(), self.writer.people, self.writer.ordinary_words
-        )
+        guard = self._guard or Guard(self.timeline.log_with_roster(), self.glossary)
         self._guard = None if self.timeline.roster_may_grow else guard
         return guard
 
@@ -82,29 +87,35 @@ class Selector:
             elif checked := self._check_now(match, moment, candidate.text):
                 yield Candidate(checked.text, self._evidence(checked.evidence))
 
+    def _about(self, moment: EventMoment, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        """The lines that are true throughout. That of a major event must also report it."""
+        event, context = moment.event, self.context
+        is_major = moment.patience == ESSENTIAL
+        if id(event) in context.told or (is_major and context.now - moment.time > LATE_SECONDS):
+            return
+        for candidate in candidates:
+            if context.settings.guard:
+                cased = self.writer.writes_capitals
+                checked = self.guard.check_line(
+                    event.clock, candidate.text, moment.events, cased, about=event
+                )
+                if not (checked and checked.whole):
+                    continue
+                if is_major:
+                    # A game's own list of words is complete, and a learned one is not.
+                    is_vouched = candidate.tells_event and not self.guard.claims.game.fact_words
+                    if not (checked.reported or is_vouched):
+                        continue
+                    context.told.add(id(event))  # pacing takes an essential line's first candidate
+            yield Candidate(candidate.text, self._evidence([event]))
+
     def _check_now(self, match: Match, moment: Moment, text: str) -> Checked | None:
         """Against the events up to the moment, since its line will not wait for later ones."""
         clock = match.timing.clock(moment.time) if moment.clock is None else moment.clock
         if clock is None:  # the game is paused, so nothing that is claimed can be happening
-            return self._check_sentences(0, text, [], True)
+            return self.guard.check_line(0, text, [], True)
         recent = match.events_between(clock - BEFORE_SECONDS, math.nextafter(clock, math.inf))
-        return self._check_sentences(clock, text, recent, True)
-
-    def _check_sentences(
-        self, clock: float, text: str, events: Sequence[Event], cased: bool
-    ) -> Checked | None:
-        """The line without the sentences that the log does not support, if any are left."""
-        guard = self.guard
-        sentences = [guard.check(clock, part, events, cased) for part in _unrepeated(text)]
-        if not (kept := [sentence for sentence in sentences if sentence]):
-            return None
-        return Checked(
-            max(sentence.clock for sentence in kept),
-            " ".join(sentence.text for sentence in kept),
-            list({id(event): event for sentence in kept for event in sentence.evidence}.values()),
-            [event for sentence in kept for event in sentence.told],
-            len(kept) == len(sentences),
-        )
+        return self.guard.check_line(clock, text, recent, True)
 
     def _from_windows(
         self, drafts: list[tuple[Window, list[Candidate]]], is_last: bool
@@ -122,7 +133,7 @@ class Selector:
             if line.draft == 0:
                 clock = window.start if line.clock is None else line.clock
                 checked = self.guard.check(clock, line.text, window.events)
-                as_written = Checked(clock, line.text, checked.evidence if checked else [], [])
+                as_written = Checked(clock, line.text, checked.evidence if checked else [], [], [])
                 yield self._opportunity([as_written], WINDOW_LINE_PATIENCE)
 
     def _best(self, window: Window, lines: list[Candidate], cased: bool) -> Iterator[Opportunity]:
@@ -130,31 +141,36 @@ class Selector:
         rivals = defaultdict(list)
         for line in lines:
             clock = window.start if line.clock is None else line.clock
-            if checked := self._check_sentences(clock, line.text, window.events, cased):
+            if checked := self.guard.check_line(clock, line.text, window.events, cased):
                 rivals[clock // RIVAL_SECONDS].append(checked)
         for _, group in sorted(rivals.items()):
             # Sorting is stable, so the writer's order settles the rest.
             ranked = sorted(group, key=lambda c: (-len(c.told), not c.whole, not c.evidence))
-            best = ranked[0]
-            if news := {id(event) for event in best.told} - self.told:
-                self.told |= news
-                yield self._opportunity([best], ESSENTIAL)
-            else:
-                in_time = [line for line in ranked if line.clock <= best.clock]
+            # Any other report of a major event would be a second account of it.
+            told = self.context.told
+            fresh = [c for c in ranked if _ids(c.reported) <= _ids(c.told) - told]
+            if fresh and fresh[0].told:
+                told |= _ids(fresh[0].told)
+                yield self._opportunity(fresh[:1], ESSENTIAL)
+            elif fresh:
+                in_time = [line for line in fresh if line.clock <= fresh[0].clock]
                 yield self._opportunity(in_time, WINDOW_LINE_PATIENCE)
 
     def _narrated(self, until: float) -> list[Opportunity]:
-        """The narrator's lines for the major events that no draft has reported."""
-        game = self.guard.claims.game
+        """The narrator's lines for the major events that the writer has not reported."""
+        game = game_named(self.timeline.log.game)
 
         def is_untold(beat: Beat) -> bool:
-            untold = (event for event in beat.evidence if id(event) not in self.told)
+            untold = (event for event in beat.evidence if id(event) not in self.context.told)
             return beat.weight == ESSENTIAL and any(map(game.facts, untold))
+
+        def if_still_untold(moment: BeatMoment, lines: Iterable[Candidate]) -> Iterator[Candidate]:
+            yield from lines if is_untold(moment.beat) else ()
 
         moments = list(self.context.keep(BeatFinder, self.timeline).advance(until, is_untold))
         return [
-            Opportunity(moment.time, moment.patience, lines, Narrator.by, moment.clock)
-            for moment, lines in zip(moments, Narrator().write(moments, self.context), strict=True)
+            Opportunity(m.time, m.patience, if_still_untold(m, lines), Narrator.by, m.clock)
+            for m, lines in zip(moments, Narrator().write(moments, self.context), strict=True)
         ]
 
     def _opportunity(self, lines: list[Checked], patience: float) -> Opportunity:

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from lpc.commentary.moments import Increment, beat_moments, frame_moments
 from lpc.commentary.timeline import Timeline
-from lpc.language.names import Names
+from lpc.games.mentions import Glossary
 from lpc.records import Comment
 from lpc.settings import CommentateSettings, SamplingSettings, Settings
 
@@ -21,9 +21,10 @@ class Candidate(NamedTuple):
     text: str
     # What it rests on. Without this, the guard looks for evidence in the log, or drops the line.
     evidence: list[dict[str, Any]] | None = None
-    # For a window's lines: the game time of this one, and which draft of the window it is from.
-    clock: float | None = None
-    draft: int = 0
+    clock: float | None = None  # for a window's lines: the game time of this one
+    draft: int = 0  # which of the writer's attempts it is from
+    # For one event's lines: the writer finds that it tells the event, in words that no list has.
+    tells_event: bool = False
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Context:
     settings: CommentateSettings
     said: deque[Comment] = field(default_factory=deque)  # in the last minutes, oldest first
     now: float = 0.0  # when the next line would start
+    told: set[int] = field(default_factory=set)  # major events that need no more words, by `id`
     _kept: dict[Any, Any] = field(default_factory=dict)
 
     def keep[T](self, make: Callable[..., T], *arguments: Any) -> T:
@@ -56,9 +58,8 @@ class Writer(ABC):
     needs: ClassVar[str] = "sources of its kind"  # what it is trained or scored on, in words
     by: ClassVar[str] = "model"
 
-    # For the guard: players of other matches, and the words that are known not to be names.
-    people: Names | None = None
-    ordinary_words: Collection[str] | None = None
+    glossary = Glossary()  # for the guard: what it learned of names, and of how events are told
+    writes_capitals = True  # one that learned from automatic captions may not
 
     def __init__(self, settings: Any = None, spec: Spec | None = None) -> None:
         super().__init__()

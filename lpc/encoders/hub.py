@@ -18,7 +18,6 @@ from lpc.errors import LpcError, SetupError, UsageError
 from lpc.files.location import S3, Location
 from lpc.records import digest
 
-IMAGE_TEXT_ENCODER = "google/siglip2-base-patch16-224"
 WEIGHTS = "model.safetensors"
 
 Pin = dict[str, str]  # name and revision

@@ -3,9 +3,8 @@
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from lpc.records import Entity, SourceRow, Window, digest
-from lpc.storage.dataset import Dataset
-from lpc.storage.matches import read_match
+from lpc.evaluation.accounts import Account, ScoredMatch, shifted, source_random
+from lpc.records import Line, SourceRow, Window
 
 MOST_WINDOWS = 20_000
 
@@ -16,37 +15,37 @@ def _terms(window: Window) -> list[str]:
 
 
 class TrainingWindows:
-    def __init__(self, dataset: Dataset) -> None:
-        train = [r for r in dataset.sources() if r.events and r.pairs and r.split == "train"]
-        self.people: set[Entity] = set()
-        self.texts: list[str] = []
-        groups, terms = [], []
-        for source in sorted(train, key=lambda row: digest(row.name, row.period)):  # a fair sample
-            if len(self.texts) >= MOST_WINDOWS:
-                break
-            match, windows = read_match(dataset, source)
-            self.people.update(match.players)
-            for window in filter(lambda window: window.lines, windows):
-                self.texts.append(window.text)
-                groups.append(source.group)
-                terms.append(_terms(window))
-        self.groups = np.array(groups, str)
+    def __init__(self) -> None:
+        self.lines: list[list[Line]] = []  # timed from the start of their window
+        self.groups: list[str] = []
+        self.terms: list[list[str]] = []
         self.vectoriser = TfidfVectorizer(analyzer=list, sublinear_tf=True)
-        self.vectors = self.vectoriser.fit_transform(terms) if terms else None
+        self.vectors = None
 
-    def texts_for(self, source: SourceRow, windows: list[Window]) -> dict[str, list[str]]:
+    def add(self, source: SourceRow, windows: list[Window]) -> None:
+        for window in windows if len(self.lines) < MOST_WINDOWS else ():
+            if window.lines:
+                self.lines.append([shifted(line, -window.start) for line in window.lines])
+                self.groups.append(source.group)
+                self.terms.append(_terms(window))
+
+    def accounts_for(self, source: SourceRow, scored: ScoredMatch) -> dict[str, Account]:
         """Never from the same match. Empty if there is no other to borrow from."""
-        others = np.flatnonzero(self.groups != source.group)
-        if self.vectors is None or not len(others):
+        others = np.flatnonzero(np.array(self.groups, str) != source.group)
+        if not len(others):
             return {}
-        similarity = self.vectoriser.transform(map(_terms, windows)) @ self.vectors[others].T
+        vectors = (
+            self.vectoriser.fit_transform(self.terms) if self.vectors is None else self.vectors
+        )
+        self.vectors, windows = vectors, scored.windows
+        similarity = self.vectoriser.transform(map(_terms, windows)) @ vectors[others].T
         chosen = {
             "random_window": source_random(source).choice(others, len(windows)),
             "nearest_window": np.take(others, similarity.toarray().argmax(1)),
         }
-        return {name: [self.texts[place] for place in places] for name, places in chosen.items()}
 
+        def borrowed(places: list[int]) -> list[Line]:
+            pairs = zip(windows, places, strict=True)
+            return [shifted(line, window.start) for window, n in pairs for line in self.lines[n]]
 
-def source_random(source: SourceRow) -> np.random.Generator:
-    """The same draws wherever the archive is kept."""
-    return np.random.default_rng([*source.name.encode(), source.period or 0])
+        return {name: Account(scored, borrowed(list(places))) for name, places in chosen.items()}

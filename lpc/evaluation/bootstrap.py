@@ -15,25 +15,29 @@ ENOUGH_GROUPS = 10
 Totals = NDArray[np.float64]
 
 
+def resampled_totals(totals: Totals) -> Totals:
+    """`totals` has a row of sums for each cluster. Gives their sum, then that of each resample.
+
+    The same number of clusters always gets the same resamples, which pairs different systems.
+    """
+    random, clusters = np.random.default_rng(0), len(totals)
+    draws = (random.integers(clusters, size=clusters) for _ in range(RESAMPLES))
+    return np.array([totals.sum(0), *(np.bincount(d, minlength=clusters) @ totals for d in draws)])
+
+
+def estimate_of(scores: Totals) -> Estimate:
+    """From the score of each row of `resampled_totals`. One with nothing to count is left out."""
+    with warnings.catch_warnings(action="ignore"):
+        low, high = np.nanpercentile(scores[1:], [2.5, 97.5])
+    return Estimate(float(scores[0]), float(low), float(high))
+
+
 def estimates(
     totals: Totals, names: Sequence[str], score: Callable[[Totals], Sequence[float]]
 ) -> dict[str, Estimate]:
-    """Resamples whole clusters. `totals` has a row of sums for each; `score` takes their sum."""
-    random = np.random.default_rng(0)
-    clusters = len(totals)
-    resampled = [
-        score(np.bincount(random.integers(clusters, size=clusters), minlength=clusters) @ totals)
-        for _ in range(RESAMPLES)
-    ]
-    lows, highs = _quiet_percentiles(resampled)
-    found = zip(names, score(totals.sum(0)), lows, highs, strict=True)
-    return {name: Estimate(*map(float, numbers)) for name, *numbers in found}
-
-
-def _quiet_percentiles(resampled: list[Sequence[float]]) -> Totals:
-    """A resample with nothing to count is left out."""
-    with warnings.catch_warnings(action="ignore"):
-        return np.nanpercentile(resampled, [2.5, 97.5], axis=0)
+    """For a `score` that gives several metrics from the sum of the clusters' rows."""
+    scores = np.array(list(map(score, resampled_totals(totals))))
+    return dict(zip(names, map(estimate_of, scores.T), strict=True))
 
 
 def resampling_units(

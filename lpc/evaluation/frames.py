@@ -1,23 +1,22 @@
 """Evaluates commentary on frames: by a model's queries, or by lines from any source."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, islice
 
 import numpy as np
 import torch
 
-from lpc.commentary.timeline import Timeline
 from lpc.encoders.custom import Embed
 from lpc.encoders.embedder import Embedder
 from lpc.errors import LpcError
 from lpc.evaluation.ranking import Guessed, rank_true_lines
-from lpc.evaluation.scores import Evaluation
+from lpc.evaluation.scores import Commentate, Evaluation
 from lpc.models.frames.bank import MAX_POOL, Bank
 from lpc.models.frames.base import FrameRetriever
 from lpc.models.frames.choosing import View
 from lpc.models.frames.writer import MATCHED_LINES, FrameWriter
 from lpc.progress import Update
-from lpc.records import Comment, SourceRow
+from lpc.records import SourceRow
 from lpc.sources.timelines import stored_timeline
 from lpc.storage.dataset import Dataset
 from lpc.storage.pairs import read_pairs
@@ -29,41 +28,52 @@ BASELINE_LINES = 500
 def evaluate_lines(
     dataset: Dataset,
     sources: list[SourceRow],
-    commentate: Callable[[Timeline], Iterable[Comment]],
+    systems: Mapping[str, Commentate],
     update: Update,
 ) -> Evaluation:
-    """At each frame where a person spoke, the comment that is being spoken stands as the guess."""
+    """At each frame where a person and every system speak, each one's comment is its guess."""
     embed, chosen = _text_encoder(dataset), []
     for source in sources:
-        comments = list(commentate(stored_timeline(dataset, source)))
-        frames = dataset.read("frames", source, ["time", "line"]).drop_null()
-        times = frames["time"].to_numpy()
+        times = dataset.read("frames", source, ["time", "line"]).drop_null()["time"].to_numpy()
         spoken = {
-            place: comment.text
-            for comment in comments
-            for place in range(*np.searchsorted(times, [comment.start, comment.end]))
+            name: {
+                place: comment.text
+                for comment in commentate(source, stored_timeline(dataset, source))
+                for place in range(*np.searchsorted(times, [comment.start, comment.end]))
+            }
+            for name, commentate in systems.items()
         }
-        chosen.append((source, dict(sorted(spoken.items()))))
-    if not (total := sum(len(spoken) for _, spoken in chosen)):
-        raise LpcError("nothing to score: the model never speaks while a person does")
+        chosen.append((source, sorted(set.intersection(*map(set, spoken.values()))), spoken))
+    if not (total := sum(len(places) for _, places, _ in chosen)):
+        who = "the model never speaks" if len(systems) == 1 else "the systems never all speak"
+        raise LpcError(f"nothing to score: {who} while a person does")
 
     def guesses() -> Iterator[Guessed]:
-        for source, spoken in chosen:
-            texts = iter(spoken.values())
-            for pairs in read_pairs(dataset, source, list(spoken), "embedding", False):
-                written = [next(texts) for _ in pairs.times]
-                yield pairs._replace(written=written), {"model": embed(written)}
+        for source, places, spoken in chosen:
+            upcoming = iter(places)
+            for pairs in read_pairs(dataset, source, places, "embedding", False) if places else ():
+                some = list(islice(upcoming, len(pairs.times)))
+                written = {name: [texts[n] for n in some] for name, texts in spoken.items()}
+                vectors = {name: embed(texts) for name, texts in written.items()}
+                yield pairs._replace(written=next(iter(written.values()))), vectors
 
     train = [row for row in dataset.finished() if row.frames and row.pairs and row.split == "train"]
     known = Bank.spoken(dataset, train or sources, "embedding", MAX_POOL)
     pool = Bank.spoken(dataset, sources, "embedding", MAX_POOL)
-    return rank_true_lines(guesses(), total, known, pool, update)
+    return rank_true_lines(guesses(), total, known, pool, update, systems=list(systems))
 
 
 def evaluate_queries(
-    model: FrameRetriever, dataset: Dataset, sources: list[SourceRow], update: Update
+    model: FrameRetriever,
+    dataset: Dataset,
+    sources: list[SourceRow],
+    update: Update,
+    rivals: list[SourceRow] | None = None,
 ) -> Evaluation:
-    """The first paper's measure: how near each frame's query is to the line spoken over it."""
+    """The first paper's measure: how near each frame's query is to the line spoken over it.
+
+    That line is ranked among those of `rivals`, or by default of `sources`.
+    """
 
     def guesses(source: SourceRow) -> Iterator[Guessed]:
         with_images = "image" in model.encoder_roles
@@ -82,7 +92,7 @@ def evaluate_queries(
             rows = np.searchsorted(times, pairs.times)
             yield pairs, {"model": queries[rows], "untrained": model.predict([], pairs.images)}
 
-    pool = Bank.spoken(dataset, sources, model.column, MAX_POOL)
+    pool = Bank.spoken(dataset, rivals or sources, model.column, MAX_POOL)
     guessed = (batch for source in sources for batch in guesses(source))
     total = sum(source.pairs for source in sources)
     return rank_true_lines(guessed, total, model.bank, pool, update, model.scales)

@@ -1,24 +1,28 @@
-"""Evaluates one of lpc's models: has it commentate, with its ablations, and passes the lines on."""
+"""Evaluates systems: has each commentate, with a model's ablations, and passes the lines on."""
 
-from collections.abc import Iterable, Iterator
+import copy
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile, tee
 from typing import Any, Protocol, runtime_checkable
 
-from lpc.commentary.moments import Increment, WindowMoment
-from lpc.commentary.narrator import Narrator
+from lpc.commentary.moments import Increment, Moment
+from lpc.commentary.pacing import speaking_seconds
 from lpc.commentary.stream import stream_comments
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Candidate, Context, Writer
 from lpc.errors import UsageError
-from lpc.evaluation.scores import Evaluation
+from lpc.evaluation.scores import MODEL, Commentate, Evaluation
+from lpc.models.language import LanguageModel
+from lpc.models.trainable import Trainable
 from lpc.progress import Update
 from lpc.records import Comment, Match, SourceRow, Window
-from lpc.settings import CommentateSettings
+from lpc.settings import CommentateSettings, EvaluateSettings
 from lpc.storage.dataset import Dataset
 
 
 @runtime_checkable
 class WindowModel(Protocol):
-    """A trained event model. Named by its shape, so that scoring the narrator needs no torch."""
+    """A model of whole windows. Named by its shape, so that scoring the narrator needs no torch."""
 
     @property
     def window_seconds(self) -> float: ...
@@ -31,31 +35,47 @@ class WindowModel(Protocol):
 def evaluate_model(
     model: Writer, dataset: Dataset, sources: list[SourceRow], update: Update = lambda *_: None
 ) -> Evaluation:
-    def commentate(timeline: Timeline) -> list[Comment]:
-        return _comments(model, timeline)
+    return evaluate_systems({MODEL: model}, dataset, sources, EvaluateSettings(), None, update)
 
-    if "events" not in model.kinds:
+
+def evaluate_systems(
+    systems: Mapping[str, Writer | Commentate],
+    dataset: Dataset,
+    sources: list[SourceRow],
+    settings: EvaluateSettings,
+    judge: LanguageModel | None,
+    update: Update,
+) -> Evaluation:
+    """The sources are all logs, or all have frames. A model alone also gets its ablations."""
+    speaking = CommentateSettings(words=settings.words)
+    alone = next(iter(systems.values())) if len(systems) == 1 else None
+    lines = {
+        name: _commentating(system, speaking) if isinstance(system, Writer) else system
+        for name, system in systems.items()
+    }
+    if sources[0].kind != "events":
         from lpc.evaluation import frames  # here, since it imports torch
 
-        if isinstance(model, frames.FrameWriter):
-            return frames.evaluate_descriptions(model, dataset, sources, update)
-        if isinstance(model, frames.FrameRetriever):
-            return frames.evaluate_queries(model, dataset, sources, update)
-        return frames.evaluate_lines(dataset, sources, commentate, update)
+        if isinstance(alone, frames.FrameWriter):
+            return frames.evaluate_descriptions(alone, dataset, sources, update)
+        if isinstance(alone, frames.FrameRetriever):
+            return frames.evaluate_queries(alone, dataset, sources, update)
+        return frames.evaluate_lines(dataset, sources, lines, update)
 
-    from lpc.evaluation.events import evaluate_lines
+    from lpc.evaluation.events import Options, evaluate_lines
 
-    def systems(timeline: Timeline) -> dict[str, list[Comment]]:
-        if isinstance(model, WindowModel):
-            return _with_ablations(model, timeline)
-        names = ["model", "narrator"] if type(model) is Narrator else ["model"]
-        return dict.fromkeys(names, commentate(timeline))
-
-    if not isinstance(model, WindowModel):
-        return evaluate_lines(dataset, sources, systems, update)
-    if dataset.settings["window"] != (window := model.window_seconds):
-        raise UsageError(f"the run learned windows of {window:g} s; ingest with that --window")
-    return evaluate_lines(dataset, sources, systems, update, model.negative_log_likelihood)
+    ablations, likelihood = {}, None
+    if isinstance(alone, Writer) and isinstance(alone, Trainable):
+        drafts = _Drafts(alone)
+        lines = dict.fromkeys(systems, _commentating(drafts, speaking))
+        unguarded = _commentating(drafts, speaking.model_copy(update={"guard": False}))
+        ablations = {"unguarded": unguarded, "first_draft": drafts.first_draft}
+    if isinstance(alone, WindowModel):
+        if dataset.settings["window"] != (window := alone.window_seconds):
+            raise UsageError(f"the run learned windows of {window:g} s; ingest with that --window")
+        likelihood = alone.negative_log_likelihood
+    options = Options(ablations, likelihood, settings.words, judge, settings.judge_pairs)
+    return evaluate_lines(dataset, sources, lines, update, options)
 
 
 def validation_scores(model: Any, dataset: Dataset, sources: list[SourceRow]) -> dict[str, float]:
@@ -69,35 +89,44 @@ def validation_scores(model: Any, dataset: Dataset, sources: list[SourceRow]) ->
     return {metric: estimate.value for metric, estimate in scored.model.items()}
 
 
-def _comments(writer: Writer, timeline: Timeline, guard: bool = True) -> list[Comment]:
-    return list(stream_comments(writer, timeline, CommentateSettings(guard=guard)))
-
-
-def _with_ablations(model: Writer, timeline: Timeline) -> dict[str, list[Comment]]:
-    """The same drafts three ways: as they are aired, without the guard, and without pacing too."""
-    drafts = _Drafts(model)
-    systems = {
-        "model": _comments(drafts, timeline),
-        "unguarded": _comments(drafts, timeline, False),
-    }
-    first = (line for lines in drafts.by_window.values() for line in lines if line.draft == 0)
-    return systems | {"first_draft": [Comment(0, 0, line.text, clock=line.clock) for line in first]}
+def _commentating(writer: Writer, settings: CommentateSettings) -> Commentate:
+    return lambda _, timeline: list(stream_comments(writer, timeline, settings))
 
 
 class _Drafts(Writer):
-    """Has a model write each window once, however often it is asked."""
+    """Has a model write each moment of a match once, however often it is asked."""
 
     def __init__(self, model: Writer) -> None:
-        self.model, self.people, self.ordinary_words = model, model.people, model.ordinary_words
-        self.by_window: dict[float, list[Candidate]] = {}
+        self.model, self.glossary = model, model.glossary
+        self.writes_capitals = model.writes_capitals
+        self.timeline = Timeline()
+        self.moments: list[Increment[Any]] = []
+        self.written: dict[int, Iterator[Candidate]] = {}  # by the `id` of the moment
 
     def find_moments(self, timeline: Timeline) -> Iterator[Increment[Any]]:
-        return self.model.find_moments(timeline)
+        if timeline is not self.timeline:
+            self.timeline, self.written = timeline, {}
+            self.moments = list(self.model.find_moments(timeline))
+        return iter(self.moments)
 
-    def write(self, moments: list[WindowMoment], context: Context) -> Iterable[list[Candidate]]:
-        starts = [moment.window.start for moment in moments]
-        if starts[0] not in self.by_window:
-            self.by_window |= zip(
-                starts, map(list, self.model.write(moments, context)), strict=True
-            )
-        return [self.by_window[start] for start in starts]
+    def write(self, moments: list[Moment], context: Context) -> Iterable[Iterator[Candidate]]:
+        if id(moments[0]) not in self.written:
+            replayable = (tee(lines, 1)[0] for lines in self.model.write(moments, context))
+            self.written |= zip(map(id, moments), replayable, strict=True)
+        return [copy.copy(self.written[id(moment)]) for moment in moments]
+
+    def first_draft(self, source: SourceRow, timeline: Timeline) -> Iterator[Comment]:
+        """All that the model wrote first, with no guard, no choice among drafts and no pacing."""
+        settings = CommentateSettings()
+        for moment in (moment for moments in self.moments for moment in moments.items):
+            lines = copy.copy(self.written[id(moment)])
+            for line in takewhile(lambda line: line.draft < settings.candidates, lines):
+                if line.draft == 0:
+                    at = (
+                        moment.time
+                        if line.clock is None
+                        else timeline.log.timing.recorded(line.clock)
+                    )
+                    yield Comment(at, at + speaking_seconds(line.text, settings), line.text)
+                    if line.clock is None:  # a moment that is not a window has one line
+                        break

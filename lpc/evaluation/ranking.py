@@ -1,15 +1,17 @@
 """Ranks each frame's true line by a model's vectors, beside baselines that see no frame."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from lpc.evaluation.bootstrap import cluster_totals, estimates, means, resampling_units
+from lpc.evaluation.bootstrap import resampling_units
 from lpc.evaluation.retrieval_metrics import METRICS, retrieval_scores
-from lpc.evaluation.scores import Evaluation
+from lpc.evaluation.scores import MODEL, Evaluation
+from lpc.evaluation.tally import Tally
+from lpc.evaluation.text_metrics import ratio
 from lpc.models.frames.bank import Bank
 from lpc.progress import Update
 from lpc.storage.pairs import Pairs
@@ -30,6 +32,7 @@ def rank_true_lines(
     pool: Bank,
     update: Update,
     scales: Scales | None = None,
+    systems: Sequence[str] = (MODEL,),
 ) -> Evaluation:
     """A line is ranked against the other lines of its game.
 
@@ -59,8 +62,8 @@ def rank_true_lines(
         size, game = len(pairs.texts), pairs.source.game or ""
         known, keyed, mean_line, ranked, ranked_keys, places = of_game(game)
         true_places = np.array([places.get(text, -1) for text in pairs.texts])
-        predicted = guessed.pop("model")
-        scores["model"].append(
+        predicted = guessed.pop(systems[0])
+        scores[systems[0]].append(
             retrieval_scores(predicted, keys(pairs.targets, game), ranked_keys, true_places)
         )
         baselines: dict[str, Iterable[Vectors]] = {
@@ -73,8 +76,8 @@ def rank_true_lines(
                 retrieval_scores(draw, pairs.targets, ranked.vectors, true_places) for draw in draws
             ]
             scores[name].append(np.mean(each, axis=0))
-        for name, queries in {"model": predicted, **guessed}.items() if scales else ():
-            chosen = (keyed if name == "model" else known).best(queries, 1)[:, 0]
+        for name, queries in {MODEL: predicted, **guessed}.items() if scales else ():
+            chosen = (keyed if name == MODEL else known).best(queries, 1)[:, 0]
             scores[name][-1][:, 0] = 1 - (known.vectors[chosen] * pairs.targets).sum(1)
         rows = (row for row in range(size) if len(parts) + row in shown)
         examples += [_example(pairs, row, predicted[row], keyed) for row in rows]
@@ -83,13 +86,13 @@ def rank_true_lines(
         update(len(parts) / total, f"{len(parts):,} frames")
 
     units, method = resampling_units(groups, parts, "videos", "lines")
-    table = {
-        name: estimates(cluster_totals(np.concatenate(values), units), METRICS, means)
-        for name, values in scores.items()
-    }
-    return Evaluation(
-        model=table.pop("model"),
-        baselines=table,
+    tally = Tally(dict.fromkeys(METRICS, ratio))
+    for name, values in scores.items():
+        for metric, column in zip(METRICS, np.concatenate(values).T, strict=True):
+            tally.add(name, metric, range(total), np.column_stack([column, np.ones(total)]))
+    return tally.evaluation(
+        units,
+        dict.fromkeys(systems, "random_line"),
         counts={"videos": len(set(groups)), "frames": total, "lines_ranked": len(pool.texts)},
         method=method,
         template="frames.html",

@@ -19,8 +19,6 @@ class Passage(NamedTuple):
 
     text: str
     claims: list[str]  # players named and kinds of event reported: each once, in order
-    true: set[str]  # what the log supports
-    major: list[str]  # the kind of each major event
     reference: str
     reference_claims: list[str]
 
@@ -77,9 +75,20 @@ METRICS = {
     "chrf": _from_sacrebleu(CHRF()),
     "rouge_l": Metric(_rouge_l, ratio, True),
     "order_distance": Metric(_order_distance, ratio, True),
-    "fact_precision": Metric(lambda p: (len(p.true & set(p.claims)), len(p.claims)), ratio, False),
-    "fact_recall": Metric(
-        lambda p: (sum(k in p.claims for k in p.major), len(p.major)), ratio, False
-    ),
     "repetition": Metric(_repetition, ratio, False),
 }
+
+
+def window_sums(
+    texts: list[str], claims: list[list[str]], reference: tuple[list[str], list[list[str]]] | None
+) -> dict[str, Totals]:
+    """`reference` is people's texts and claims. A window where they were silent is not compared."""
+    spoken, claimed = reference or ([""] * len(texts), claims)
+    passages = list(map(Passage, texts, claims, spoken, claimed, strict=True))
+    compared = np.array([[bool(text)] for text in spoken])
+    return {
+        name: np.array(list(map(metric.sums, passages)), float)
+        * (compared if metric.needs_reference else 1)
+        for name, metric in METRICS.items()
+        if reference or not metric.needs_reference
+    }

@@ -30,6 +30,8 @@ class Game(ABC):
     hint_words: ClassVar[dict[str, str]] = {}
     # Types too frequent to comment on. The default event models leave them out.
     routine: ClassVar[frozenset[str]] = frozenset()
+    # For how many seconds a line may still speak of an event and be scored as true.
+    news_seconds: ClassVar[float] = 60
 
     # Whether a log names its players before play starts. Otherwise they appear with the events.
     has_roster: ClassVar[bool] = True

@@ -1,18 +1,28 @@
 """What a text says that a log can confirm: the players that it names and the events it reports."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
 
 from lpc.games import game_named
+from lpc.games.lexicon import Lexicon, facts_of
 from lpc.language.names import Mention, Names
 from lpc.records import Entity, Event, Match
 
 EVENT = "event:"  # sets a kind of event apart from a player's name
+LEAST_NAME_LETTERS, MOST_NAME_WORDS = 3, 6
+
+
+def claim_of(kind: str) -> str:
+    return EVENT + kind.casefold()
 
 
 def patterns_of(words: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
     return {
-        EVENT + kind: re.compile(rf"\b(?:{pattern})(?!\w)", re.I) for kind, pattern in words.items()
+        claim_of(kind): re.compile(rf"\b(?:{pattern})(?!\w)", re.I)
+        for kind, pattern in words.items()
     }
 
 
@@ -21,15 +31,41 @@ def index_people(people: Iterable[Entity]) -> Names:
     return Names(people, loose=False, keep_shared=True)
 
 
-class Claims:
-    """`strangers` are players of other matches. Naming one is a false claim."""
+class Glossary(NamedTuple):
+    """What is known of a game's commentary beyond one match."""
 
-    def __init__(self, match: Match, strangers: Names | None = None) -> None:
+    strangers: Names | None = None  # people of other matches. Naming one is a false claim.
+    ordinary: Collection[str] | None = None  # words that are no one's name. None: not known.
+    lexicon: Lexicon = Lexicon()
+
+
+def _with_short_names(entity: Entity, ordinary: Collection[str]) -> Entity:
+    """People say "Villiers" or "de Villiers" for a log's "AB de Villiers"."""
+
+    def is_distinctive(word: str) -> bool:
+        is_long = len(word) >= LEAST_NAME_LETTERS
+        return is_long and word[0].isupper() and word.lower() not in ordinary
+
+    words = entity.name.split()[-MOST_NAME_WORDS:]
+    parts = (words[first:stop] for first, stop in combinations(range(len(words) + 1), 2))
+    short = [" ".join(part) for part in parts if any(map(is_distinctive, part))]
+    return replace(entity, aliases=[*entity.aliases, *short])
+
+
+class Claims:
+    def __init__(self, match: Match, glossary: Glossary | None = None) -> None:
+        strangers, ordinary, self.lexicon = glossary or Glossary()
         self.game = game_named(match.game)
         self.players = {player.name for player in match.players}
-        self.names = Names([*match.players, *match.teams])
+        entities = [*match.players, *match.teams]
+        if not self.game.has_roster:  # a roster says what its players are called
+            entities = [_with_short_names(entity, ordinary or ()) for entity in entities]
+        self.names = Names(entities)
         self.strangers = strangers or index_people([])
-        self.patterns = patterns_of(self.game.fact_patterns(match))
+        patterns = self.game.fact_patterns(match).items()
+        self.patterns = patterns_of(
+            {k: words for k, words in patterns if k.casefold() not in self.lexicon.misleading}
+        )
 
     def people(self, text: str, cased: bool = True) -> list[Mention]:
         """Teams and players, of this match or not, in order."""
@@ -44,13 +80,29 @@ class Claims:
         )
         return sorted([*present, *others])
 
-    def made_in(self, text: str, cased: bool = True) -> list[Mention]:
-        """Players and events, in order. A team is always in the match, so it is no claim."""
-        teams = self.names.known - self.players
-        found = [mention for mention in self.people(text, cased) if mention.name not in teams]
+    def reports(self, text: str) -> list[Mention]:
+        """The events that a text reports, and their details."""
+        found = [
+            Mention(start, end, claim_of(fact)) for start, end, fact in self.lexicon.find(text)
+        ]
         for kind, pattern in self.patterns.items():
             found += [Mention(*words.span(), kind) for words in pattern.finditer(text)]
         return sorted(found)
 
+    def made_in(self, text: str, cased: bool = True) -> list[Mention]:
+        """Players and events, in order. A team is always in the match, so it is no claim."""
+        people = self.people(text, cased)
+        return sorted([*(m for m in people if not self.is_team(m.name)), *self.reports(text)])
+
+    def is_team(self, name: str) -> bool:
+        return name in self.names.known and name not in self.players
+
     def true_of(self, event: Event) -> list[str]:
-        return [*event.players, *(EVENT + kind for kind in self.game.facts(event))]
+        # A game's list of words is for major events only, even where a minor one has their type.
+        major = map(claim_of, self.game.facts(event))
+        known = (fact for fact in facts_of(self.game, event) if fact in self.lexicon.known)
+        return [*event.players, *major, *map(claim_of, known)]
+
+    def headline(self, event: Event) -> str | None:
+        """The claim that tells a major event."""
+        return next(map(claim_of, self.game.facts(event)), None)

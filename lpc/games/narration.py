@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from lpc.records import Event, Match
 
@@ -41,6 +41,13 @@ class Story(Protocol):
 
         `match` has every event before the game time `until`, and no beat is later than that.
         """
+
+
+@runtime_checkable
+class SumsUp(Protocol):
+    """A game whose major events may come faster than they can be told."""
+
+    def sum_up(self, events: list[Event]) -> list[Phrase]: ...
 
 
 class Retelling:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -29,6 +30,7 @@ class Mention(NamedTuple):
     name: str
 
 
+@lru_cache(2**16)
 def folded(word: str) -> str:
     letters = unicodedata.normalize("NFKD", word.casefold().translate(_UNSPLIT))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
@@ -54,6 +56,7 @@ class Names:
         }
         self.known = {name for names in owners.values() for name in names}
         self.longest = max(map(len, self.owners), default=0)
+        self.openers = {words[0] for words in self.owners if words}
         single = (words[0] for words in self.owners if len(words) == 1)
         self.loose = [word for word in single if loose and len(word) >= LOOSE_FROM_LETTERS]
         self.heard: dict[str, str | None] = {}
@@ -67,7 +70,8 @@ class Names:
         place = 0
         while place < len(words):
             length, name = 1, None
-            for size in range(min(self.longest, len(words) - place), 0, -1):
+            longest = self.longest if words[place] in self.openers else 0
+            for size in range(min(longest, len(words) - place), 0, -1):
                 alias = tuple(words[place : place + size])
                 owners = self.owners.get(alias)
                 if owner := owners and next((n for n in owners if n not in ignored), None):

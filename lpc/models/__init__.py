@@ -15,13 +15,15 @@ MODELS = {
     "frame-cnn-clustered": "lpc.models.frames.clustered:FrameCnnClustered",
     "frame-matcher": "lpc.models.frames.matcher:FrameMatcher",
     "frame-writer": "lpc.models.frames.writer:FrameWriter",
+    "event-caster": "lpc.models.events.casters.lstm:EventCaster",
+    "event-lora": "lpc.models.events.casters.lora:EventLora",
     "event-flat": "lpc.models.events.flat:EventFlat",
     "event-hierarchical": "lpc.models.events.hierarchical:EventHierarchical",
     "event-writer": "lpc.models.events.writer:EventWriter",
     "narrator": "lpc.commentary.narrator:Narrator",
 }
 # Each source goes to the first of these that can use it.
-DEFAULT_MODELS = ("frame-matcher", "frame-cnn", "event-hierarchical", "narrator")
+DEFAULT_MODELS = ("frame-matcher", "frame-cnn", "event-caster", "event-hierarchical", "narrator")
 # What commentates when no run is given.
 UNTRAINED_MODEL = "narrator"
 

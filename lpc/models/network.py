@@ -25,9 +25,13 @@ class Network(Trainable, nn.Module, metaclass=ABCMeta):
     # False if an example's loss depends on the rest of its batch. Each worker then takes all of it.
     splits_batches: ClassVar[bool] = True
 
+    def count_examples(self, dataset: Dataset, source: SourceRow) -> int:
+        """By default, one for each of its frames or windows that has words."""
+        return source.pairs
+
     @abstractmethod
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
-        """One for each of these places among the source's `pairs`, which are in order."""
+        """One for each of these places among the source's examples, which are in order."""
 
     def prepare(self, dataset: Dataset, train: list[SourceRow]) -> None:
         """Sets the starting weights that are not random."""

@@ -54,7 +54,7 @@ def to_json_lines(comments: list[Comment]) -> str:
 FORMATS = {".srt": to_srt, ".vtt": to_vtt, ".jsonl": to_json_lines}
 
 
-def _stems(source: Source) -> list[str]:
+def possible_stems(source: Source) -> list[str]:
     is_file = source.kind not in ("frames", "images")
     bare = re.sub(r"(?i)(?<=[^/])\.[^./]+(\.gz)?$", "", source.name) if is_file else source.name
     part = "" if source.period is None else f"-period{source.period}"
@@ -64,23 +64,32 @@ def _stems(source: Source) -> list[str]:
 
 def output_stems(sources: list[Source]) -> dict[str, str]:
     """Each source's stem, with as much more of its name as it takes to tell it from the others."""
-    uses = Counter(name for source in sources for name in {c.lower() for c in _stems(source)})
-    return {s.key: next(name for name in _stems(s) if uses[name.lower()] == 1) for s in sources}
+    uses = Counter(
+        name for source in sources for name in {c.lower() for c in possible_stems(source)}
+    )
+    return {
+        s.key: next(name for name in possible_stems(s) if uses[name.lower()] == 1) for s in sources
+    }
 
 
-def read_commentary(folder: Location, source: Source) -> list[Comment] | None:
-    """What `write_commentary` wrote for a source, under whichever stem, if it did."""
+def read_comments(file: Location) -> list[Comment]:
+    """From JSON Lines."""
 
     def parse(text: str) -> list[Comment]:
         rows = (row for _, row in json_lines(text))
         return sorted(TypeAdapter(list[Comment]).validate_python(list(rows)), key=lambda c: c.start)
 
-    for file in (folder / f"{stem}.jsonl" for stem in reversed(_stems(source))):
+    try:
+        return parse_file(file, parse) if file.info().size else []
+    except (SourceError, ValidationError) as error:
+        raise UsageError(f"{file} is not commentary: {error}") from None
+
+
+def read_commentary(folder: Location, source: Source) -> list[Comment] | None:
+    """What `write_commentary` wrote for a source, under whichever stem, if it did."""
+    for file in (folder / f"{stem}.jsonl" for stem in reversed(possible_stems(source))):
         if file.exists() and Subject.of(source).includes(subject_of(file)):
-            try:
-                return parse_file(file, parse) if file.info().size else []
-            except (SourceError, ValidationError) as error:
-                raise UsageError(f"{file} is not commentary: {error}") from None
+            return read_comments(file)
     return None
 
 

@@ -34,7 +34,8 @@ def _pages() -> Environment:
     )
     spelling = labels.metric_label, labels.interval, clock, labels.setting, labels.counted
     pages.filters |= {
-        function.__name__: function for function in (data_uri, script_hash, *spelling)
+        function.__name__: function
+        for function in (data_uri, script_hash, labels.row_name, *spelling)
     }
     pages.globals["WEAK_ABOVE"] = WEAK_ABOVE
     return pages

@@ -28,6 +28,7 @@ class Page:
     title: str
     tracks: dict[str, list[Comment]]  # by system
     human: list[Line]
+    reference: str = HUMAN  # what the source's own subtitles are called
     match: Match | None = None
     video: Location | None = None
     stills: list[tuple[float, str]] = field(default_factory=list)  # pictures as data URIs
@@ -39,7 +40,7 @@ class Page:
     @property
     def lines(self) -> dict[str, list[Comment]]:
         return self.tracks | (
-            {HUMAN: [Comment(*line) for line in self.human]} if self.human else {}
+            {self.reference: [Comment(*line) for line in self.human]} if self.human else {}
         )
 
     @property

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from lpc.commentary.timeline import Timeline
+from lpc.files.location import Location
 from lpc.records import Frame, Line, Source, SourceRow
 from lpc.settings import CommentateSettings, SamplingSettings
+from lpc.sources.file_names import IMAGE_SUFFIXES
 from lpc.sources.match import load_match
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
@@ -15,7 +17,9 @@ def open_timeline(
     source: Source, settings: CommentateSettings, sampling: SamplingSettings, threads: int = 1
 ) -> Timeline:
     """A log's video is decoded only if something reads the timeline's frames."""
-    timeline = Timeline(game=source.game, is_stills=source.kind == "images")
+    # One image file is decoded as a video, but has no length for a line to fit in.
+    is_stills = source.kind == "images" or Location(source.path).suffix in IMAGE_SUFFIXES
+    timeline = Timeline(game=source.game, is_stills=is_stills)
 
     def frames(pictures: Source) -> Iterator[Frame]:
         from lpc.sources.recording import Recording  # here, since it imports av

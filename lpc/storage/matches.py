@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 import pyarrow as pa
 
-from lpc.records import Entity, Event, Line, Match, Piece, SourceRow, Timing, Window
+from lpc.records import Entity, Event, Line, Match, Piece, SourceRow, Timing, Window, digest
 from lpc.storage.dataset import Dataset
 from lpc.storage.tables import EVENT, rows_of
 
@@ -63,6 +63,11 @@ def match_tables(
             lines=spoken,
         ),
     }
+
+
+def in_fair_order(sources: list[SourceRow]) -> list[SourceRow]:
+    """Any first few are a fair sample, and are the same wherever the archive is kept."""
+    return sorted(sources, key=lambda row: digest(row.name, row.period))
 
 
 def read_match(dataset: Dataset, source: SourceRow) -> tuple[Match, list[Window]]:

@@ -119,10 +119,12 @@ class Job:
         torch.manual_seed(self.settings.seed)
         model = kind(self.settings, spec).to(device)
         model.prepare(self.dataset, self.train)
+        sources = self.train + self.validation
+        counts = {row.source_id: model.count_examples(self.dataset, row) for row in sources}
 
         def load(chunk: tuple[SourceRow, slice]) -> list[Example]:
             source, part = chunk
-            places = self.only(source) if self.only else range(source.pairs)
+            places = self.only(source) if self.only else range(counts[source.source_id])
             return model.examples(self.dataset, source, places[part])
 
         def feed(sources: list[SourceRow]) -> Feed:
@@ -130,17 +132,18 @@ class Job:
             chunks = [
                 (
                     (source, slice(first, first + CHUNK_EXAMPLES)),
-                    min(CHUNK_EXAMPLES, source.pairs - first),
+                    min(CHUNK_EXAMPLES, counts[source.source_id] - first),
                 )
                 for source in sources
-                for first in range(0, source.pairs, CHUNK_EXAMPLES)
+                for first in range(0, counts[source.source_id], CHUNK_EXAMPLES)
             ]
             sharing = group if model.splits_batches else Group()
             return Feed(chunks, load, self.settings, sharing, torch.get_num_threads())
 
         position = Position()
         if self.has_steps:
-            validation = feed(self.validation) if self.validation else None
+            can_validate = any(counts[row.source_id] for row in self.validation)
+            validation = feed(self.validation) if can_validate else None
             position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()
         if Dataset.open(self.dataset.root).encoders != self.dataset.encoders:
             raise LpcError("the dataset's encoders were changed during the training; repeat it")
@@ -152,7 +155,7 @@ class Job:
             if not self.run.is_member:
                 model.save_assets(self.run.root, self.dataset, self.train)
             examples, kept = (
-                sum(row.pairs for row in self.train),
+                sum(counts[row.source_id] for row in self.train),
                 position.best_epoch or position.epoch,
             )
             self.finish(spec, Training(examples, group.size, kept, position.history, note))

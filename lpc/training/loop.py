@@ -52,9 +52,7 @@ class Loop:
             if self.group.size > 1
             else model
         )
-        self.last_step = min(
-            self.settings.epochs * train.steps, self.settings.max_steps or math.inf
-        )
+        self.last_step = self.settings.last_step(train.steps)
         self.saved_at = self.reported_at = time.monotonic()
         self.reported_step = self.next_check = self._step
         self.has_new_checkpoint = False
@@ -114,8 +112,7 @@ class Loop:
 
     def _update_weights(self, step: int) -> None:
         settings, optimizer, scaler = self.settings, self.state.optimizer, self.state.scaler
-        halved = settings.halve_rate_at is not None and step >= settings.halve_rate_at
-        optimizer.param_groups[0]["lr"] = settings.learning_rate / (2 if halved else 1)
+        optimizer.param_groups[0]["lr"] = settings.rate_at(step, self.last_step)
         if settings.clip_norm:
             scaler.unscale_(optimizer)
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), settings.clip_norm)

@@ -22,7 +22,7 @@ def test_it_contacts_nothing_and_leaves_nothing(sample, tmp_path):
     for words in (
         "device: ",
         "precision: ",
-        "hf download microsoft/resnet-50",
+        "hf download google/siglip2-base-patch16-224",
         "extra voice",
         "can be read",
         "does not exist yet",

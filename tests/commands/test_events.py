@@ -48,7 +48,7 @@ def test_an_event_model_on_two_workers(event_dataset, sample, tmp_path, command)
     run = tmp_path / "run"
     assert (
         lpc.train(event_dataset, run, preset="tiny", workers=2, most_tokens=60).model
-        == "event-hierarchical"
+        == "event-caster"
     )
     status, out, _ = command("evaluate", run, event_dataset)
     assert status == 0 and "BLEU" in out and "nearest window" in out
@@ -64,11 +64,9 @@ def test_run_on_logs_with_no_commentary_uses_the_narrator(ray_cluster, tmp_path)
             **{f"g{game}": {"match": details(), "timeline": timeline([kill(9, 1, 6)])}},
         )
     result = lpc.run(tmp_path / "logs", tmp_path / "out")
-    assert result.stages[2].as_json()["model"] == {
-        "fact_precision": 1,
-        "fact_recall": 1,
-        "repetition": 0,
-    }
+    scores = result.stages[2].as_json()["model"]
+    assert (scores["fact_precision"], scores["fact_recall"], scores["repetition"]) == (1, 1, 0)
+    assert "bleu" not in scores and "truth" not in scores
     assert len(list(tmp_path.glob("out/commentary/*.srt"))) == 3
 
 

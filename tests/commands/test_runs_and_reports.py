@@ -39,6 +39,9 @@ def test_no_dataset_offers_a_training_match_as_test(moved, change):
     )
     lpc.ingest(archive, moved / "other")
     again = lpc.evaluate(run, moved / "other").as_json()
+    for learned_from_the_other_matches in ("truth", "copied_lines"):
+        for found in (scores, again):
+            del found["model"][learned_from_the_other_matches]
     assert (again["model"], again["counts"]) == (scores["model"], scores["counts"])
 
 

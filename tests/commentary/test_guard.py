@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lpc.commentary.guard import Guard, ordinary_words
+from lpc.commentary.guard import Guard
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Candidate, Writer
 from lpc.games.generic.reader import generic_match
-from lpc.games.mentions import index_people
+from lpc.games.mentions import Glossary, index_people
+from lpc.language.capitals import ordinary_words
 from lpc.records import Entity, Event, Match
 from tests.logs import details, kill, loaded, monster, save, timeline
 from tests.writers import Drafted, said
@@ -20,13 +21,17 @@ def match(tmp_path):
 
 @pytest.fixture
 def guard(match):
-    return Guard(match, index_people([Entity("Faker", "Faker")]), ["what", "that", "the", "it"])
+    return Guard(
+        match, Glossary(index_people([Entity("Faker", "Faker")]), ["what", "that", "the", "it"])
+    )
 
 
 @pytest.mark.parametrize(
     ("clock", "text", "is_supported"),
     [
         (12, "Alder kills Maple.", True),
+        (12, "Maple is caught, and Alder gets the kill!", True),
+        (12, "Alder is caught, and Maple gets the kill!", False),
         (12, "What a start this is.", True),
         (12, "Hazel is in trouble.", False),  # in the match, but in no event
         (12, "Faker is in trouble.", False),  # in another match
@@ -56,7 +61,7 @@ def test_drafts_are_reranked_and_the_narrator_tells_the_rest(match):
         [(7, "Alder gets the kill on Maple!")],
     ]
     writer = Drafted(*drafts)
-    writer.people = index_people([Entity("Faker", "Faker")])
+    writer.glossary = Glossary(index_people([Entity("Faker", "Faker")]))
     comments = said(writer, Timeline(match=match))
     written = [(comment.start, comment.text) for comment in comments if comment.by == "model"]
     assert written[0] == (10, "Alder gets the kill on Maple!") and written[1:] == [
@@ -69,7 +74,7 @@ def test_drafts_are_reranked_and_the_narrator_tells_the_rest(match):
 def test_a_hint_of_a_goal_needs_a_goal():
     kick = Event(10, "Pass", "Ada", attributes={"period": 1})
     match = Match("football", [], [Entity("Ada", "Ada")], [kick], 60)
-    guard, events = Guard(match, None, []), [kick]
+    guard, events = Guard(match, Glossary(ordinary=[])), [kick]
     assert guard.check(10, "Ada takes the goal kick.", events)
     assert not guard.check(10, "Ada has her first goal.", events)
 

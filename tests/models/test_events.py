@@ -76,13 +76,13 @@ def test_it_learns_from_the_events(model, unseen):
     scores = evaluate_model(model, *unseen).as_json()
     ours, baselines = scores["model"], scores["baselines"]
     assert list(baselines) == [
+        "shuffled_inputs",
         "unguarded",
         "first_draft",
+        "human",
         "random_window",
         "nearest_window",
         "narrator",
-        "shuffled_inputs",
-        "human",
     ]
     assert baselines["first_draft"]["bleu"] > baselines["nearest_window"]["bleu"]
     assert ours["bleu"] > baselines["shuffled_inputs"]["bleu"]

@@ -17,7 +17,7 @@ from tests.models.test_matcher import planted
 
 # Each worker draws its dropout and its blind tokens, so those are off. The rest only saves time.
 SMALL = {"max_steps": 3, "mixed_precision": False, "guidance": 0, "width": 16, "input_size": 16}
-SMALL |= {"dense_size": 32, "most_events": 8, "most_tokens": 16}
+SMALL |= {"dense_size": 32, "hidden": 16, "most_events": 8, "most_tokens": 16}
 
 
 @pytest.fixture(scope="module")
@@ -32,14 +32,17 @@ def tiny_t5(tmp_path_factory):
 
 
 def test_every_network_with_every_preset_gets_one_workers_losses_on_two(
-    dataset, event_dataset, tiny_t5, tmp_path
+    dataset, event_dataset, tiny_t5, tiny_language_model, tmp_path
 ):
     matched, jobs = planted(dataset, tmp_path / "matched", ()), []
     for name, kind in ((name, model_class(name)) for name in MODELS):
         for preset in (None, *kind.Settings.presets) if issubclass(kind, Network) else ():
             flags = (
                 SMALL
-                | {"base": tiny_t5, "writer": tiny_t5}
+                | {
+                    "base": tiny_language_model if name == "event-lora" else tiny_t5,
+                    "writer": tiny_t5,
+                }
                 | ({"dropout": 0} if kind.splits_batches else {})
             )
             known = {key: flags[key] for key in flags.keys() & kind.Settings.model_fields.keys()}
@@ -52,7 +55,7 @@ def test_every_network_with_every_preset_gets_one_workers_losses_on_two(
             )
             jobs.append(Job(name, settings, data, run, train[:2], validation))
             jobs[-1].spec()
-    assert len(jobs) == 18
+    assert len(jobs) == 24
     (tmp_path / "jobs").write_bytes(pickle.dumps(jobs))
     command = sys.executable, "-m", "tests.training.two_workers", tmp_path
     workers = [subprocess.Popen([*command, rank]) for rank in "01"]

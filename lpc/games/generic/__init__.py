@@ -7,13 +7,16 @@ from collections.abc import Iterator, Mapping
 from lpc.errors import SourceError
 from lpc.games.base import Game, LogFiles, Role
 from lpc.games.generic.reader import generic_match, is_meant_as_log, numbered_rows, parse_events
-from lpc.games.generic.story import GenericStory, is_major, noun_of, verb_of
-from lpc.games.narration import Beat, Story
+from lpc.games.generic.story import GenericStory, is_major, noun_of, summary_of, verb_of
+from lpc.games.narration import Beat, Phrase, Story
 from lpc.records import Event, Match
+
+LARGEST_COUNT = 20
 
 
 class Generic(Game):
     has_roster = False
+    news_seconds = 20  # its narrator tells each event at once, and recalls none
 
     def role_of(self, head: str) -> Role | None:
         return "events" if is_meant_as_log(head) else None
@@ -40,11 +43,10 @@ class Generic(Game):
         }
 
     def features(self, event: Event) -> dict[str, str]:
-        attributes = event.attributes.items()
         return {
-            k: str(v)
-            for k, v in attributes
-            if isinstance(v, str | bool) and k not in ("verb", "major")
+            key: _coarse(value)
+            for key, value in event.attributes.items()
+            if isinstance(value, str | int | float) and key not in ("verb", "major")
         }
 
     def beats(self, match: Match) -> Iterator[Beat]:
@@ -52,3 +54,13 @@ class Generic(Game):
 
     def story(self) -> Story:
         return GenericStory()
+
+    def sum_up(self, events: list[Event]) -> list[Phrase]:
+        return summary_of(events)
+
+
+def _coarse(value: str | float) -> str:
+    """A count stays as it is. Any other number keeps its first digit, so that values recur."""
+    if isinstance(value, str | bool):
+        return str(value)
+    return f"{value:g}" if value in range(-LARGEST_COUNT, LARGEST_COUNT + 1) else f"{value:.1g}"

@@ -2,10 +2,13 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 
-from lpc.games.narration import Beat, Weight, aside, ordinal, say
+from lpc.games.narration import Beat, Phrase, Weight, aside, number, ordinal, say
 from lpc.records import Event, Match
+
+MOST_SUMMED_TYPES = 3
 
 
 def noun_of(event: Event) -> str:
@@ -20,6 +23,39 @@ def is_major(event: Event) -> bool:
     return str(event.attributes.get("major", True)).lower() not in ("false", "0", "no")
 
 
+def _described(event: Event) -> str:
+    who, what = event.actor or event.team, event.target or event.subject
+    return noun_of(event) + (f" by {who}" if who else "") + (f" on {what}" if what else "")
+
+
+def _counted(events: list[Event]) -> str:
+    """Events of one type, and whose they were."""
+    if len(events) == 1:
+        return _described(events[0])
+    noun = noun_of(events[0])
+    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "e" * noun.endswith(("ss", "x", "ch", "sh"))
+    total = f"{number(len(events))} {noun if re.search('[^s]s$', noun) else plural + 's'}"
+    sides = Counter(event.team or event.actor for event in events).most_common(2)
+    side, most = sides[0]
+    if side and most == len(events):
+        return f"{total} for {side}"
+    has_leader = side and most > max(1, sides[-1][1])
+    return f"{total}, {number(most)} of them for {side}" if has_leader else total
+
+
+def summary_of(events: list[Event]) -> list[Phrase]:
+    """The rarest types come first, since they are the news."""
+    by_type: dict[str, list[Event]] = {}
+    for event in events:
+        by_type.setdefault(event.type, []).append(event)
+    groups = sorted(by_type.values(), key=len)
+    parts = list(map(_counted, groups[:MOST_SUMMED_TYPES]))
+    if rest := sum(map(len, groups[MOST_SUMMED_TYPES:])):
+        parts.append(f"{number(rest)} more besides")
+    wordings = "{All}. | Meanwhile, {all}. | Since then, {all}. | In a rush, {all}."
+    return [say(wordings, all="; ".join(parts))]
+
+
 class GenericStory:
     def __init__(self) -> None:
         self.told = 0
@@ -29,7 +65,7 @@ class GenericStory:
         stop = bisect_right(match.events, until, self.told, key=lambda event: event.clock)
         events, self.told = match.events[self.told : stop], stop
         for event in events:
-            who, noun, verb = event.actor or event.team, noun_of(event), verb_of(event)
+            who, verb = event.actor or event.team, verb_of(event)
             what = event.target or event.subject
             if who and verb:
                 wordings = (
@@ -37,7 +73,7 @@ class GenericStory:
                 )
                 phrases = [say(wordings, who=who, does=f"{verb} {what}" if what else verb)]
             else:
-                whole = noun + (f" by {who}" if who else "") + (f" on {what}" if what else "")
+                whole = _described(event)
                 phrases = [
                     say("{Whole}. | {Whole}! | And now, {whole}. | Next, {whole}.", whole=whole)
                 ]

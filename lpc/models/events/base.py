@@ -1,31 +1,23 @@
-"""What the trained event models share: they write several drafts of each window of a match."""
+"""What the models of whole windows share: they write several drafts of each window of a match."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any
 
-from lpc.commentary.guard import ordinary_words
 from lpc.commentary.moments import Increment, WindowMoment, window_moments
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Candidate, Context, Spec, Writer
-from lpc.errors import SourceError
-from lpc.games.mentions import index_people
-from lpc.language.names import Names
+from lpc.games.glossary import glossary_in
+from lpc.models.events.learning import learn_from, require_learned_game
 from lpc.models.events.vocabulary import TIME_BINS
 from lpc.models.network import Batch, Example, Network
-from lpc.records import Entity, Match, SourceRow, Window
+from lpc.records import Match, SourceRow, Window
 from lpc.settings import CommentateSettings
 from lpc.storage.dataset import Dataset
-from lpc.storage.matches import read_match
 
 UNTIMED_LINE_WORDS = 14
 
 Lines = list[tuple[int | None, str]]  # each with its time bin in the window, if the model gave one
-
-
-def people_in(spec: Spec) -> Names:
-    return index_people(Entity(**person) for person in spec["people"])
 
 
 class EventModel(Writer, Network):
@@ -35,8 +27,7 @@ class EventModel(Writer, Network):
 
     def __init__(self, settings: Any, spec: Spec) -> None:
         super().__init__(settings, spec)
-        self.people = people_in(spec)
-        self.ordinary_words = spec["ordinary_words"]
+        self.glossary = glossary_in(spec)
 
     @abstractmethod
     def draft(
@@ -52,23 +43,7 @@ class EventModel(Writer, Network):
 
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
-        people: dict[str, Entity] = {}
-        games = set()
-
-        def lines() -> Iterator[str]:
-            for source in train:
-                match, windows = read_match(dataset, source)
-                games.add(match.game)
-                people.update({entity.name: entity for entity in (*match.teams, *match.players)})
-                yield from (line.text for window in windows for line in window.lines or [])
-
-        return {
-            "ordinary_words": ordinary_words(lines()),
-            # Their names are never learned as words, or they would be said in other matches.
-            "people": list(map(asdict, people.values())),
-            "games": sorted(games),
-            "window": dataset.settings["window"],
-        }
+        return learn_from(dataset, train) | {"window": dataset.settings["window"]}
 
     def batches(self, examples: Sequence[Example]) -> Iterator[Batch]:
         for first in range(0, len(examples), self.windows_at_once):
@@ -80,8 +55,7 @@ class EventModel(Writer, Network):
         return float(self.spec["window"])
 
     def find_moments(self, timeline: Timeline) -> Iterator[Increment[WindowMoment]]:
-        if (game := timeline.log.game) not in (games := self.spec["games"]):
-            raise SourceError(f"it is a {game} log, and the run learned only {games}")
+        require_learned_game(timeline.log, self.spec)
         return window_moments(timeline, self.window_seconds)
 
     def write(self, moments: list[WindowMoment], context: Context) -> Iterator[list[Candidate]]:

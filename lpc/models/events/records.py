@@ -10,8 +10,9 @@ import torch
 from torch import Tensor
 
 from lpc.commentary.writer import Spec
+from lpc.games.glossary import glossary_in
 from lpc.models.events import vocabulary
-from lpc.models.events.base import EventModel, Lines, people_in
+from lpc.models.events.base import EventModel, Lines
 from lpc.models.events.decoding import decode
 from lpc.models.events.seq2seq import Seq2Seq
 from lpc.models.events.settings import EventSettings
@@ -33,13 +34,13 @@ class RecordModel(EventModel, Seq2Seq):
     @classmethod
     def make_spec(cls, settings: Any, dataset: Dataset, train: list[SourceRow]) -> Spec:
         spec = super().make_spec(settings, dataset, train)
-        people, lengths = people_in(spec), Counter[int]()
+        glossary, lengths = glossary_in(spec), Counter[int]()
 
         def situations() -> Iterator[tuple[Situation, list[str | int]]]:
             for source in train:
                 match, windows = read_match(dataset, source)
                 lengths.update(len(line.text.split()) for w in windows for line in w.lines or [])
-                yield from transcribed(match, [w for w in windows if w.lines], settings, people)
+                yield from transcribed(match, [w for w in windows if w.lines], settings, glossary)
 
         spec |= learn_vocabulary(situations(), settings)
         return spec | {"line_words": median_low(lengths.elements())}
@@ -53,7 +54,7 @@ class RecordModel(EventModel, Seq2Seq):
     def _examples(self, match: Match, windows: list[Window]) -> list[Example]:
         return [
             (*self.vocabulary.inputs(situation), self.vocabulary.targets(pieces))
-            for situation, pieces in transcribed(match, windows, self.settings, self.people)
+            for situation, pieces in transcribed(match, windows, self.settings, self.glossary)
         ]
 
     def forward(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,6 +72,7 @@ class RecordModel(EventModel, Seq2Seq):
         ways = [settings.decoding or trained.decoding, *["sample"] * (settings.candidates - 1)]
         changes = (
             {"decoding": way, "seed": trained.seed + n, "line_tokens": line_tokens}
+            | {"temperature": settings.temperature or trained.temperature}
             for n, way in enumerate(ways)
         )
         decodings = [trained.model_copy(update=change) for change in changes]

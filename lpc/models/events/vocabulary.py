@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 
 from lpc.games import game_named
-from lpc.games.mentions import Claims
-from lpc.language.names import Names, is_cased
+from lpc.games.mentions import Claims, Glossary
+from lpc.language.names import is_cased
 from lpc.models.events.settings import EventSettings
 from lpc.records import Event, Match, Window
 
@@ -26,7 +26,7 @@ FIRST_SLOT = FIRST_TIME + TIME_BINS
 FIRST_WORD = FIRST_SLOT + TEAM_SLOTS + PLAYER_SLOTS
 SPECIALS = ["<pad>", "<start>", "<end>", "<unk>", *(f"<{id}>" for id in range(4, FIRST_WORD))]
 SPACE = "\u2581"
-PUNCTUATION = Regex(rf"[^\w'{SPACE}]")
+PUNCTUATION = rf"[^\w'{SPACE}]"
 MOST_RECORDS, MOST_HELPERS = 24, 2
 
 Record = tuple[str, str | int]  # a key and its value: a word, or the id of a slot
@@ -102,9 +102,9 @@ class Situation:
 
 
 def transcribed(
-    match: Match, windows: list[Window], settings: Any, people: Names | None
+    match: Match, windows: list[Window], settings: Any, glossary: Glossary
 ) -> Iterator[tuple[Situation, list[str | int]]]:
-    claims, cased = Claims(match, people), is_cased(window.text for window in windows)
+    claims, cased = Claims(match, glossary), is_cased(window.text for window in windows)
     for window in windows:
         situation = Situation(match, window, settings)
         yield situation, list(situation.pieces(claims, cased))
@@ -135,7 +135,10 @@ def learn_vocabulary(
         tokenizer = Tokenizer(models.WordLevel(unk_token="<unk>"))
         trainer = trainers.WordLevelTrainer(**options)
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.Metaspace(SPACE, "never"), pre_tokenizers.Split(PUNCTUATION, "isolated")]
+        [
+            pre_tokenizers.Metaspace(SPACE, "never"),
+            pre_tokenizers.Split(Regex(PUNCTUATION), "isolated"),
+        ]
     )
     tokenizer.train_from_iterator(texts(), trainer)
     return {
@@ -161,7 +164,8 @@ class Vocabulary:
 
     def inputs(self, situation: Situation) -> tuple[Ids, Ids, Ids]:
         """Keys and values as (events, records), and each event's time bin."""
-        events = situation.records()
+        known = self.keys.keys() | {"type"}  # it learned nothing of any other key
+        events = [[r for r in records if r[0] in known] for records in situation.records()]
         keys, values = np.zeros((2, len(events), max(map(len, events))), np.int64)
         for row, records in enumerate(events):
             keys[row, : len(records)] = [self.keys.get(key, 1) for key, _ in records]

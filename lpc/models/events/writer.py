@@ -16,9 +16,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from lpc.commentary.guard import SENTENCE_END
 from lpc.commentary.writer import Spec
 from lpc.encoders import hub
+from lpc.language.capitals import SENTENCE_END
 from lpc.models.events.base import EventModel, Lines
 from lpc.models.events.decoding import TOP_K
 from lpc.models.events.settings import WindowSettings
@@ -125,7 +125,7 @@ class EventWriter(EventModel):
             yield self._ids(" ".join(_described(situation, match)))[: self.most_inputs]
 
     def _targets(self, match: Match, windows: list[Window]) -> Iterator[Any]:
-        for _, pieces in transcribed(match, windows, self.settings, self.people):
+        for _, pieces in transcribed(match, windows, self.settings, self.glossary):
             spelt = (
                 f" {STAND_INS[piece]}"
                 if isinstance(piece, int)
@@ -161,7 +161,8 @@ class EventWriter(EventModel):
         self, match: Match, windows: list[Window], settings: CommentateSettings
     ) -> list[list[Lines]]:
         count = settings.candidates
-        sampled = {"do_sample": True, "top_k": TOP_K, "temperature": self.settings.temperature}
+        temperature = settings.temperature or self.settings.temperature
+        sampled = {"do_sample": True, "top_k": TOP_K, "temperature": temperature}
         searched = {"num_beams": max(count, 2), "no_repeat_ngram_size": 4}
         texts: list[str] = []
         with torch.random.fork_rng():

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize, pad
 
 from lpc.commentary.writer import Spec
-from lpc.encoders.hub import IMAGE_TEXT_ENCODER, Pin, reads_text
+from lpc.encoders.hub import Pin, reads_text
 from lpc.encoders.image import ImageEncoder
 from lpc.encoders.pixels import probe_frames
 from lpc.errors import LpcError
@@ -28,7 +28,7 @@ from lpc.models.frames.base import FrameRetriever
 from lpc.models.frames.choosing import View
 from lpc.models.network import Example, Network
 from lpc.records import SourceRow
-from lpc.settings import TrainSettings, Values
+from lpc.settings import IMAGE_TEXT_ENCODER, TrainSettings, Values
 from lpc.storage.dataset import Dataset
 from lpc.storage.tables import embeddings
 from lpc.vectors import Vectors, unit

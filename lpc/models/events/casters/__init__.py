@@ -1,0 +1,1 @@
+"""Models that write one line for one event, and learn which events get a line."""
