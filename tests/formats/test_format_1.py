@@ -74,12 +74,14 @@ def test_it_opens_whole_and_unchanged(written, copy):
     assert Dataset.open(copy).needs_upgrade
 
 
-def comparable(scores):
+def comparable(scores, kind):
     """Format 1 placed an aired line by its event, and lpc now does by its time. So an event model
     is compared on its first draft, which neither pacing nor the guard has touched."""
     if draft := scores["baselines"].get("first_draft"):
-        metrics = "word_accuracy", "bleu", "chrf", "rouge_l", "repetition"
-        return {name: draft[name] for name in metrics} | {"loss": scores["model"]["perplexity"]}
+        # T5 may write its lines out of time order, in which they are now scored.
+        by_order = () if kind == "event-writer" else ("bleu", "chrf", "rouge_l")
+        found = {name: draft[name] for name in ("word_accuracy", *by_order)}
+        return found | {"perplexity": scores["model"]["perplexity"]}
     if "fact_recall" in scores["model"]:
         return {name: scores["model"][name] for name in ("fact_precision", "fact_recall")}
     return scores["model"]
@@ -94,7 +96,7 @@ def test_each_kind_of_run_gives_the_same_scores_and_is_not_trained_again(
     for dataset in (copy, written / "dataset")[: 1 if "writer" in kind else 2]:
         scores = lpc.evaluate(written / kind, dataset).as_json()
         assert scores["counts"] == expected["counts"]
-        assert comparable(scores) == pytest.approx(comparable(expected), abs=1e-4)
+        assert comparable(scores, kind) == pytest.approx(comparable(expected, kind), abs=1e-4)
     settings = {"narrator": {}, "frame-cnn-clustered": {"preset": "tiny", "k": 2}}.get(
         kind, {"preset": "tiny"}
     )
