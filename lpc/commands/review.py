@@ -8,6 +8,7 @@ from urllib.parse import quote
 from lpc.commands.commentating import commentaries, sources_to_commentate
 from lpc.commands.systems import is_run, names_for
 from lpc.errors import UsageError, cause_of
+from lpc.evaluation.scores import HUMAN
 from lpc.files.location import Location, PathLike
 from lpc.files.s3 import presigned
 from lpc.models import UNTRAINED_MODEL, model_class
@@ -15,7 +16,7 @@ from lpc.outputs.commentary import output_stems, read_commentary
 from lpc.outputs.labels import counted
 from lpc.outputs.playable import playable_copy
 from lpc.outputs.report import data_uri
-from lpc.outputs.review import HUMAN, INDEX, Page, page_name, write_pages
+from lpc.outputs.review import INDEX, Page, page_name, write_pages
 from lpc.outputs.summary import Problem, Result
 from lpc.progress import progress
 from lpc.records import Comment, Source

@@ -100,12 +100,12 @@ class Guard:
             return None
         near = [e for e in events if -BEFORE_SECONDS <= e.clock - clock <= AFTER_SECONDS]
         near.sort(key=lambda event: abs(event.clock - clock))
-        claimed = [m for m in people if not self.claims.is_team(m.name)] + self.claims.reports(text)
+        claimed = self.claims.made_about(people, text)
         hinted = [Mention(0, 0, kind) for kind, words in self.hints.items() if words.search(text)]
         if not (claimed or about) and len(text.split()) < LEAST_FILLER_WORDS:
             return None
         evidence, reported = {}, {}
-        for claim in [*sorted(claimed), *hinted]:
+        for claim in [*claimed, *hinted]:
             is_report = claim.name.startswith(EVENT)
             support = (
                 event

@@ -39,9 +39,7 @@ class Selector:
 
     def __init__(self, writer: Writer, context: Context) -> None:
         self.writer, self.context, self.timeline = writer, context, context.timeline
-        self.glossary = writer.glossary._replace(
-            lexicon=writer.glossary.lexicon.extended(context.settings.words)
-        )
+        self.glossary = writer.glossary.with_phrases(context.settings.words)
         self.follows_events = False
         self.capitals = Capitals()
         self._guard: Guard | None = None

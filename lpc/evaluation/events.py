@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -89,8 +90,7 @@ class _Scoring:
         self.controls = {name: control_of(name, len(systems)) for name in systems}
         self.window_seconds = dataset.settings["window"]
         self.reference = Reference(dataset, sources)
-        learned = self.reference.glossary
-        self.glossary = learned._replace(lexicon=learned.lexicon.extended(options.words))
+        self.glossary = self.reference.glossary.with_phrases(options.words)
         self.pairs_a_match = math.ceil(options.judge_pairs / len(sources))
         self.examples_a_match = math.ceil(EXAMPLES / len(sources))
         self.tally = Tally({name: score or text_metrics.ratio for name, score in SCORES.items()})
@@ -202,12 +202,10 @@ class _Scoring:
 
     def finish(self) -> Evaluation:
         human = self.written.get(HUMAN, [])
+        # People are told from themselves: a random half of their lines from the rest.
+        heads = np.random.default_rng(0).random(len(human)) < 0.5
+        halves = list(compress(human, ~heads)), list(compress(human, heads))
         for name, lines in self.written.items():
-            # People are told from themselves: a random half of their lines from the rest.
-            coins = np.random.default_rng(0).random(len(human)) < 0.5
-            halves = (
-                [n for n, coin in zip(human, coins, strict=True) if coin == s] for s in (0, 1)
-            )
             if sums := naturalness.detection_sums(*(halves if name == HUMAN else (lines, human))):
                 self.tally.add(name, "detection_auc", *sums)
         units, method = resampling_units(self.groups, range(len(self.groups)), "matches", "windows")

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 from lpc.games import game_named
-from lpc.games.lexicon import Lexicon, facts_of, words_of
+from lpc.games.lexicon import Lexicon, facts_of, word_runs, words_of
 from lpc.games.mentions import EVENT, Glossary, index_people, patterns_of
 from lpc.games.remarks import remarks_in
 from lpc.language.capitals import ordinary_words, words_with_capitals
@@ -91,8 +90,7 @@ class _Evidence:
     def phrases(self, names: set[str]) -> dict[str, list[str]]:
         def runs(text: str) -> set[str]:
             words = words_of(text)
-            sizes = range(1, LONGEST_PHRASE + 1)
-            found = (words[n : n + size] for size in sizes for n in range(len(words) - size + 1))
+            found = (words[first:stop] for first, stop in word_runs(len(words), LONGEST_PHRASE))
             return {" ".join(run) for run in found if names.isdisjoint(run)}
 
         in_texts = CountVectorizer(analyzer=runs, min_df=LEAST_USES)
@@ -123,5 +121,4 @@ def _least_share(hits: Any, uses: Any) -> Any:
 
 def _parts(phrase: str) -> Iterator[str]:
     words = phrase.split()
-    spans = combinations(range(len(words) + 1), 2)
-    return (" ".join(words[first:stop]) for first, stop in spans if stop - first < len(words))
+    return (" ".join(words[first:stop]) for first, stop in word_runs(len(words), len(words) - 1))

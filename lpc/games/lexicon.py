@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from lpc.games.base import Game
 from lpc.language.sayable import SPACELESS
@@ -43,12 +43,13 @@ class Lexicon:
         """Where each phrase starts and ends in the text, with each fact that it reports."""
         spans = [word.span() for word in WORD.finditer(text)] if self.facts else []
         words = words_of(text) if spans else []
-        for first, stop in _runs(len(words), self.longest):
+        for first, stop in word_runs(len(words), self.longest):
             for fact in self.facts.get(tuple(words[first:stop]), ()):
                 yield spans[first][0], spans[stop - 1][1], fact
 
 
-def _runs(length: int, longest: int) -> Iterable[tuple[int, int]]:
+def word_runs(length: int, longest: int) -> Iterator[tuple[int, int]]:
+    """Where each run of up to `longest` words starts and stops, in a text of `length` words."""
     for first in range(length):
         for stop in range(first + 1, min(first + longest, length) + 1):
             yield first, stop

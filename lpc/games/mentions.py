@@ -3,11 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from itertools import combinations
 from typing import NamedTuple
 
 from lpc.games import game_named
-from lpc.games.lexicon import Lexicon, facts_of
+from lpc.games.lexicon import Lexicon, Phrases, facts_of, word_runs
 from lpc.language.names import Mention, Names
 from lpc.records import Entity, Event, Match
 
@@ -38,6 +37,9 @@ class Glossary(NamedTuple):
     ordinary: Collection[str] | None = None  # words that are no one's name. None: not known.
     lexicon: Lexicon = Lexicon()
 
+    def with_phrases(self, phrases: Phrases) -> Glossary:
+        return self._replace(lexicon=self.lexicon.extended(phrases))
+
 
 def _with_short_names(entity: Entity, ordinary: Collection[str]) -> Entity:
     """People say "Villiers" or "de Villiers" for a log's "AB de Villiers"."""
@@ -47,7 +49,7 @@ def _with_short_names(entity: Entity, ordinary: Collection[str]) -> Entity:
         return is_long and word[0].isupper() and word.lower() not in ordinary
 
     words = entity.name.split()[-MOST_NAME_WORDS:]
-    parts = (words[first:stop] for first, stop in combinations(range(len(words) + 1), 2))
+    parts = (words[first:stop] for first, stop in word_runs(len(words), len(words)))
     short = [" ".join(part) for part in parts if any(map(is_distinctive, part))]
     return replace(entity, aliases=[*entity.aliases, *short])
 
@@ -91,7 +93,10 @@ class Claims:
 
     def made_in(self, text: str, cased: bool = True) -> list[Mention]:
         """Players and events, in order. A team is always in the match, so it is no claim."""
-        people = self.people(text, cased)
+        return self.made_about(self.people(text, cased), text)
+
+    def made_about(self, people: list[Mention], text: str) -> list[Mention]:
+        """The same, for a caller that has already found the text's `people`."""
         return sorted([*(m for m in people if not self.is_team(m.name)), *self.reports(text)])
 
     def is_team(self, name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from lpc.evaluation.scores import HUMAN
 from lpc.files.location import Location
 from lpc.games import game_named
 from lpc.outputs.ratings import CRITERIA
@@ -11,7 +12,6 @@ from lpc.outputs.report import render, scripts
 from lpc.records import Comment, Line, Match, Source, digest
 from lpc.storage.receipts import write_with_receipt
 
-HUMAN = "human"
 INDEX = "index.html"
 PASSAGE_SECONDS, MOST_PASSAGES = 20, 20
 
