@@ -144,14 +144,16 @@ def commentate(
     /,
     *,
     run: Annotated[
-        str | None, Parameter(help="The folder of a trained model. Event logs need none.")
+        str | None, Parameter(help="The folder of a trained model. It works without one.")
     ] = None,
     config: Config = None,
+    dry_run: DryRun = False,
     settings: Annotated[CommentateSettings | None, Flags] = None,
     **more: Unknown,
 ) -> Any:
     """Write timed commentary for each source, as SRT, WebVTT and JSON Lines."""
-    return lpc.commentate(source, out, run=run, config=config, **typed(settings), **more)
+    flags = {**typed(settings), **more}
+    return lpc.commentate(source, out, run=run, config=config, dry_run=dry_run, **flags)
 
 
 @app.command(sort_key=6)

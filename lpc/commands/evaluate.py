@@ -4,9 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, get_args
 
 from lpc.commands.systems import System, names_for, open_system
+from lpc.commentary.answers import ANSWERS_FOLDER, Answers
 from lpc.errors import LpcError, UsageError, unknown
 from lpc.evaluation.models import evaluate_systems
 from lpc.evaluation.scores import HUMAN, MODEL, Evaluation
@@ -102,7 +104,10 @@ def evaluate(
     subject = _subject_of(list(systems.values()))
     for file in (report, scores):
         require_replaceable(file, subject)
-    judge = language_model(chosen.judge, chosen.judge_url, JUDGE_KEY) if chosen.judge else None
+    judge = None
+    if chosen.judge:
+        model = language_model(chosen.judge, chosen.judge_url, JUDGE_KEY)
+        judge = partial(model.choose, answers=Answers(folder / ANSWERS_FOLDER / "judge.json"))
     with progress("evaluate") as update:
         speakers = {name: system.speaker for name, system in systems.items()}
         evaluation = evaluate_systems(speakers, data, sources, chosen, judge, update)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lpc import plugins
-from lpc.commands.commentating import sources_to_commentate
+from lpc.commands.commentating import announce_downloads, logs_by_video, sources_to_commentate
 from lpc.commentary.stream import stream_comments
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Writer
@@ -15,7 +15,7 @@ from lpc.execution.capacity import CORES
 from lpc.files.location import PathLike
 from lpc.files.text import clock
 from lpc.models import MODELS
-from lpc.models.loading import load_model, untrained_model
+from lpc.models.loading import load_model, pretrained_models, untrained_model, with_settings
 from lpc.outputs.labels import counted
 from lpc.outputs.notebook import table_html
 from lpc.progress import note
@@ -60,6 +60,7 @@ class Commentator:
         self, gameplay: Gameplay | Timeline | PathLike, changes: dict[str, Any], is_live: bool
     ) -> Iterator[Comment]:
         settings = _settings(None, self.settings.model_dump() | changes)
+        writer = with_settings(self.writer, self.name, settings)
         timeline: Timeline | None
         if isinstance(gameplay, Timeline):
             timeline = gameplay
@@ -67,12 +68,14 @@ class Commentator:
             sources = sources_to_commentate(gameplay, settings)
             if len(sources) != 1:
                 raise UsageError(f"{gameplay} has {len(sources)} sources; a commentator takes one")
-            timeline = open_timeline(sources[0], settings, self.writer.sampling, CORES)
-        elif (timeline := timeline_of(gameplay, self.writer.sampling, is_live)) is None:
+            logs = logs_by_video(sources, settings) if writer.asks_language_model else {}
+            log = logs.get(sources[0].path)
+            timeline = open_timeline(sources[0], settings, writer.sampling, CORES, log)
+        elif (timeline := timeline_of(gameplay, writer.sampling, is_live)) is None:
             return
-        if "events" not in self.writer.kinds and timeline.frames == ():
+        if "events" not in writer.kinds and timeline.frames == ():
             raise UsageError(f"{self.name} commentates pictures, and was given none")
-        yield from stream_comments(self.writer, timeline, settings)
+        yield from stream_comments(writer, timeline, settings)
         if timeline.damage:
             note(f"part of {gameplay} could not be read: {timeline.damage}")
 
@@ -84,10 +87,13 @@ def load(
     chosen, run = _settings(config, settings), Run.at(run_or_model_name)
     name, names = str(run_or_model_name), [*MODELS, *plugins.names("models")]
     if name in names and not run.is_finished():
-        return Commentator(name, untrained_model(name), chosen)
-    if not run.root.is_folder():
+        model, trained = untrained_model(name), None
+    elif run.root.is_folder():
+        name, model, trained = run.read().plan.model, load_model(run), run
+    else:
         raise unknown("run or model", name, names)
-    return Commentator(run.read().plan.model, load_model(run), chosen)
+    announce_downloads(pretrained_models(name, trained, chosen))
+    return Commentator(name, with_settings(model, name, chosen), chosen)
 
 
 def _settings(config: PathLike | None, flags: dict[str, Any]) -> CommentateSettings:

@@ -12,15 +12,19 @@ from lpc.settings import CommentateSettings
 from lpc.storage.run import Plan, Run
 
 
-def recipes(sources: list[Source], run: Run | None, settings: CommentateSettings) -> dict[str, str]:
+def recipes(
+    sources: list[Source], run: Run | None, settings: CommentateSettings, logs: dict[str, Source]
+) -> dict[str, str]:
     """By each source's key. One that could not be identified has none."""
     finished = run.read() if run else None
     model = finished and (finished.plan, finished.training.finished_at, finished.training.history)
+    writer = None if settings.writer_url else settings.writer
     # These settings may name files, which can change.
-    named = [Location.of(p) for p in (settings.data_dragon, settings.voice_model) if p]
+    named = [Location.of(p) for p in (settings.data_dragon, settings.voice_model, writer) if p]
     files = [info.stamp for p in named for info in (p.info(), *p.files(recursive=True).values())]
     shared = digest(model, settings.essentials(), files, _code(finished.plan if finished else None))
-    return {source.key: digest(shared, _inputs(source)) for source in sources if source.content}
+    given = {s.key: filter(None, (s, logs.get(s.path))) for s in sources if s.content}
+    return {key: digest(shared, *map(_inputs, inputs)) for key, inputs in given.items()}
 
 
 def _inputs(source: Source) -> tuple[object, ...]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from lpc.commands.commentating import commentaries, sources_to_commentate
+from lpc.commands.commentating import Commission, commentaries, logs_by_video, sources_to_commentate
 from lpc.commands.systems import is_run, names_for
+from lpc.commentary.answers import ANSWERS_FOLDER
 from lpc.errors import UsageError, cause_of
 from lpc.evaluation.scores import HUMAN
 from lpc.files.location import Location, PathLike
 from lpc.files.s3 import presigned
-from lpc.models import UNTRAINED_MODEL, model_class
+from lpc.models import UNTRAINED_MODELS, model_class
 from lpc.outputs.commentary import output_stems, read_commentary
 from lpc.outputs.labels import counted
 from lpc.outputs.playable import playable_copy
@@ -27,6 +28,7 @@ from lpc.storage.metadata import claim
 from lpc.storage.receipts import require_replaceable
 from lpc.storage.run import Run
 
+NARRATOR = UNTRAINED_MODELS["events"]
 MOST_STILLS = 600
 LONGEST_SHARE_HOURS = 7 * 24  # S3's limit
 
@@ -76,7 +78,7 @@ def review(
     pages, problems = [], []
     with progress("review") as update:
         for name, place in systems.items():
-            for item, said in _said(place, sources, chosen):
+            for item, said in _said(place, sources, chosen, folder):
                 if isinstance(said, str):
                     problems.append(Problem(item.path, said))
                 else:
@@ -106,18 +108,22 @@ def _named(places: list[Location], reference: str) -> dict[str, Location | None]
     names = names_for(places, [reference])
     if absent := [place for place in places if not place.is_folder()]:
         raise UsageError(f"{absent[0]} is neither a run nor a folder of commentary")
-    return dict(zip(names, places, strict=True)) or {UNTRAINED_MODEL: None}
+    return dict(zip(names, places, strict=True)) or {NARRATOR: None}
 
 
-def _said(place: Location | None, sources: list[Source], settings: CommentateSettings) -> Tracks:
+def _said(
+    place: Location | None, sources: list[Source], settings: CommentateSettings, out: Location
+) -> Tracks:
     if place and not is_run(place):
         found = ((source, read_commentary(place, source)) for source in sources)
         yield from ((source, comments) for source, comments in found if comments is not None)
         return
     run = Run(place) if place else None
-    kinds = model_class(run.read().plan.model if run else UNTRAINED_MODEL).kinds
+    kinds = model_class(run.read().plan.model if run else NARRATOR).kinds
     if suitable := [source for source in sources if source.kind in kinds]:
-        for source, result in commentaries(suitable, run, settings):
+        logs = logs_by_video(sources, settings)
+        commission = Commission(run, settings, answers=out / ANSWERS_FOLDER, logs=logs)
+        for source, result in commentaries(suitable, commission):
             yield source, str(result.problem) if result.comments is None else result.comments
 
 

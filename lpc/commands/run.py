@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lpc.commands.commentate import commentate_sources, require_voice
+from lpc.commands.commentating import Commission, logs_by_video
 from lpc.commands.evaluate import evaluate
 from lpc.commands.ingest import Ingested, find_sources, ingest_found, without_presets_encoder
 from lpc.commands.train import train
 from lpc.errors import LpcError
 from lpc.execution.choice import ray_for
 from lpc.files.location import Location, PathLike
-from lpc.models import model_class
+from lpc.models import DEFAULT_WRITER, UNTRAINED_MODELS, WITH_LANGUAGE_MODEL, model_class
 from lpc.models.defaults import candidates, default_models, scorable_sources
+from lpc.models.loading import writer_class
 from lpc.models.trainable import Trainable
 from lpc.outputs.commentary import output_stems
 from lpc.outputs.summary import Result
@@ -32,6 +34,8 @@ from lpc.settings import (
 from lpc.sources.discovery.identity import identify
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
+
+LANGUAGE_MODEL_SETTINGS = ("writer", "writer_url", "persona", "output_language")
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,9 @@ def run(
     if earlier:
         for_ingest = without_presets_encoder(for_ingest, stages, config, settings)
     kind = models[model] if model else None
+    writer_class(
+        model or UNTRAINED_MODELS["video"], validate(CommentateSettings, for_commentate), {}
+    )
     if kind and issubclass(kind, Trainable) and (earlier is None or kind.obstacle(earlier)):
         for_ingest = kind.ingest_with | for_ingest
 
@@ -96,10 +103,12 @@ def run(
             speaking = {"data_dragon": data.settings["data_dragon"], **for_commentate}
             for name in names:
                 flags = for_models[list(models).index(name)]
+                if speaking.get("writer_url"):  # that writer's name means nothing on the hub
+                    flags = {key: value for key, value in flags.items() if key != "writer"}
                 results += _model_stages(
                     name,
                     flags,
-                    validate(CommentateSettings, speaking),
+                    _speaking_with(name, speaking, flags, is_default=not model),
                     for_evaluate,
                     data,
                     folder,
@@ -109,6 +118,22 @@ def run(
             note(str(Chain(results)))  # it may hold the cause
             raise
     return Chain(results)
+
+
+def _speaking_with(
+    model: str, speaking: Values, training: Values, is_default: bool
+) -> CommentateSettings:
+    """By default a language model writes for video, with the matcher's lines as its examples."""
+    if speaking.get("writer", "") == training.get("writer"):  # the run has it, with its adapter
+        speaking = speaking | {"writer": None}
+    elif is_default and WITH_LANGUAGE_MODEL.get(model) == UNTRAINED_MODELS["video"]:
+        speaking = {"writer": DEFAULT_WRITER} | speaking
+    elif is_default and not (speaking.get("writer") and model in WITH_LANGUAGE_MODEL):
+        ignored = [key for key in LANGUAGE_MODEL_SETTINGS if key in speaking]
+        if ignored:
+            note(f"{model} asks no language model, so it goes without {', '.join(ignored)}")
+        speaking = {key: value for key, value in speaking.items() if key not in ignored}
+    return validate(CommentateSettings, speaking)
 
 
 def _model_stages(
@@ -134,7 +159,12 @@ def _model_stages(
     # A match and its video may share a name, so the stems are settled over all the sources.
     known = [(row.source_id, row.source()) for row in dataset.finished()] + found
     by_key = {source.key: (id, source) for id, source in known if source.kind != "subtitles"}
-    stems = output_stems([source for _, source in by_key.values()])
+    every_source = [source for _, source in by_key.values()]
+    stems = output_stems(every_source)
     ids = {row.source_id for row in unseen}
     if sources := [source for id, source in by_key.values() if id in ids]:
-        yield commentate_sources(sources, stems, folder / "commentary", trained, speaking)
+        commission = Commission(trained, speaking, logs=logs_by_video(every_source, speaking))
+        yield commentate_sources(sources, stems, folder / "commentary", commission)
+        if speaking.writer and not kind.asks_language_model:
+            whose = f"That commentary is by {speaking.writer}. The scores above are {model}'s."
+            yield Chain([], [whose])

@@ -80,6 +80,16 @@ class Guard:
             len(kept) == len(SENTENCE_END.split(text)),
         )
 
+    def check_remark(
+        self, clock: float, text: str, events: Sequence[Event], cased: bool
+    ) -> list[Event] | None:
+        """The evidence for a line about a picture. None if any of its claims is false."""
+        sentences = SENTENCE_END.split(text)
+        checked = [self.check(clock, part, events, cased, may_be_short=True) for part in sentences]
+        if not all(checked):
+            return None
+        return list({id(e): e for part in checked if part for e in part.evidence}.values())
+
     def check(
         self,
         clock: float,
@@ -87,6 +97,7 @@ class Guard:
         events: Sequence[Event],
         cased: bool = True,
         about: Event | None = None,
+        may_be_short: bool = False,
     ) -> Checked | None:
         """None unless every player and event in a sentence is in the log at about that time.
 
@@ -102,7 +113,7 @@ class Guard:
         near.sort(key=lambda event: abs(event.clock - clock))
         claimed = self.claims.made_about(people, text)
         hinted = [Mention(0, 0, kind) for kind, words in self.hints.items() if words.search(text)]
-        if not (claimed or about) and len(text.split()) < LEAST_FILLER_WORDS:
+        if not (claimed or about or may_be_short) and len(text.split()) < LEAST_FILLER_WORDS:
             return None
         evidence, reported = {}, {}
         for claim in [*claimed, *hinted]:

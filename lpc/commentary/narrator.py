@@ -27,7 +27,7 @@ class Narrator(Writer):
                 return
             hurried = context.now - moment.happened_at > HURRY_SECONDS
             beat = (hurried and _summary(moment, context)) or moment.beat
-            if text := phraser.line(beat, hurried):
+            if text := phraser.line(beat, hurried, context.settings.censor):
                 yield Candidate(text, [event.as_evidence(match.timing) for event in beat.evidence])
 
         return list(map(line, moments))

@@ -117,12 +117,13 @@ def _take(
     said, context.now = context.said, now
     while len(said) > 1 and now - said[0].start > REPEAT_AFTER_SECONDS:
         said.popleft()
-    for text, evidence, *_ in chosen.candidates:
+    for candidate in chosen.candidates:
+        text, evidence, by = candidate.text, candidate.evidence or [], candidate.by or chosen.by
         seconds = speaking_seconds(text, context.settings)
         is_new = chosen.patience == ESSENTIAL or not _repeats(text, said)
         if is_new and upcoming.has_room(now + seconds):
             start, end = round(now, 3), round(now + seconds, 3)
-            said.append(Comment(start, end, text, evidence or [], chosen.by, chosen.clock))
+            said.append(Comment(start, end, text, evidence, by, chosen.clock))
             return said[-1], seconds
     return None
 

@@ -3,6 +3,7 @@
 import random
 
 from lpc.games.narration import Beat, Phrase, Weight
+from lpc.language.censor import Censor
 
 REWORDINGS = 8
 
@@ -16,17 +17,20 @@ class Phraser:
         self.last: dict[tuple[str, ...], str] = {}
         self.said: set[str] = set()
 
-    def line(self, beat: Beat, hurried: bool) -> str | None:
+    def line(self, beat: Beat, hurried: bool, censor: Censor) -> str | None:
         phrases = [phrase for phrase in beat.phrases if not (hurried and phrase.optional)]
         for _ in range(REWORDINGS):
             text = " ".join(map(self._word, phrases))
-            if text not in self.said:
+            if text not in self.said and censor.allows(text):
                 break
         else:
             if beat.weight < Weight.ESSENTIAL:
                 return None
-            minutes, seconds = divmod(int(beat.time), 60)
-            text += f" That's at {minutes}:{seconds:02}."
+            if not censor.allows(text):  # a major event is told even so
+                text = censor.bleeped(text)
+            if text in self.said:
+                minutes, seconds = divmod(int(beat.time), 60)
+                text += f" That's at {minutes}:{seconds:02}."
             while text in self.said:
                 text += " And again."
         self.said.add(text)

@@ -18,6 +18,7 @@ from lpc.commentary.moments import (
 )
 from lpc.commentary.narrator import Narrator
 from lpc.commentary.pacing import Opportunity
+from lpc.commentary.scenes import SceneMoment
 from lpc.commentary.writer import Candidate, Context, Writer
 from lpc.games import game_named
 from lpc.games.narration import Beat
@@ -34,6 +35,14 @@ def _ids(events: Iterable[Event]) -> set[int]:
     return set(map(id, events))
 
 
+def _up_to(match: Match, moment: Moment) -> tuple[float, list[Event]]:
+    """A moment's game time and recent events. Its line will not wait for later ones."""
+    clock = match.timing.clock(moment.time) if moment.clock is None else moment.clock
+    if clock is None:  # the game is paused, so nothing that is claimed can be happening
+        return 0, []
+    return clock, match.events_between(clock - BEFORE_SECONDS, math.nextafter(clock, math.inf))
+
+
 class Selector:
     """Follows one commentary. Each major event is told once, by the writer or the narrator."""
 
@@ -47,7 +56,9 @@ class Selector:
     def select(
         self, moments: Increment[Any], candidates: Iterable[Iterable[Candidate]]
     ) -> Increment[Opportunity]:
-        pairs = list(zip(moments.items, candidates, strict=True))
+        censor = self.context.settings.censor
+        allowed = ((line for line in lines if censor.allows(line.text)) for lines in candidates)
+        pairs = list(zip(moments.items, allowed, strict=True))
         if pairs and isinstance(pairs[0][0], WindowMoment):
             drafts = [(moment.window, list(lines)) for moment, lines in pairs]
             found = self._from_windows(drafts, is_last=moments.until == math.inf)
@@ -77,13 +88,24 @@ class Selector:
         """Lazily, so that a writer words nothing that pacing has no time for."""
         for candidate in candidates:
             match = self.timeline.match
-            if candidate.evidence is not None:
+            is_guarded = match is not None and self.context.settings.guard
+            if match and is_guarded and isinstance(moment, SceneMoment):
+                # A picture cannot show that a name is right, but a log can.
+                clock, recent = _up_to(match, moment)
+                cased = self.context.settings.is_english
+                found = self.guard.check_remark(clock, candidate.text, recent, cased)
+                if found is not None:
+                    evidence = [*(candidate.evidence or ()), *self._evidence(found)]
+                    yield candidate._replace(evidence=evidence)
+            elif candidate.evidence is not None:
                 yield candidate
-            elif match is None or not self.context.settings.guard:
+            elif match and is_guarded:
+                clock, recent = _up_to(match, moment)
+                if checked := self.guard.check_line(clock, candidate.text, recent, True):
+                    yield Candidate(checked.text, self._evidence(checked.evidence))
+            else:
                 frames = [{"time": frame.time} for frame in moment.frames]
                 yield Candidate(candidate.text, frames + self._evidence(moment.events))
-            elif checked := self._check_now(match, moment, candidate.text):
-                yield Candidate(checked.text, self._evidence(checked.evidence))
 
     def _about(self, moment: EventMoment, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         """The lines that are true throughout. That of a major event must also report it."""
@@ -106,14 +128,6 @@ class Selector:
                         continue
                     context.told.add(id(event))  # pacing takes an essential line's first candidate
             yield Candidate(candidate.text, self._evidence([event]))
-
-    def _check_now(self, match: Match, moment: Moment, text: str) -> Checked | None:
-        """Against the events up to the moment, since its line will not wait for later ones."""
-        clock = match.timing.clock(moment.time) if moment.clock is None else moment.clock
-        if clock is None:  # the game is paused, so nothing that is claimed can be happening
-            return self.guard.check_line(0, text, [], True)
-        recent = match.events_between(clock - BEFORE_SECONDS, math.nextafter(clock, math.inf))
-        return self.guard.check_line(clock, text, recent, True)
 
     def _from_windows(
         self, drafts: list[tuple[Window, list[Candidate]]], is_last: bool

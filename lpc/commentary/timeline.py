@@ -16,6 +16,7 @@ class Timeline:
     match: Match | None = None  # with the events that have arrived
     lines: Sequence[Line] = ()  # what people said
     game: str | None = None  # a label for the frames
+    title: str | None = None
     is_stills: bool = False  # each picture stands alone
     # How many frames to read before writing for any. More is faster, and fewer is sooner.
     frames_at_once: int = 512

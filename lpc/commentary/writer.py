@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
+from lpc.commentary.answers import Answers
 from lpc.commentary.moments import Increment, beat_moments, frame_moments
 from lpc.commentary.timeline import Timeline
 from lpc.games.mentions import Glossary
@@ -25,6 +26,7 @@ class Candidate(NamedTuple):
     draft: int = 0  # which of the writer's attempts it is from
     # For one event's lines: the writer finds that it tells the event, in words that no list has.
     tells_event: bool = False
+    by: str | None = None  # who wrote it, if not its writer
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Context:
 
     timeline: Timeline
     settings: CommentateSettings
+    answers: Answers = field(default_factory=Answers)  # of a language model
     said: deque[Comment] = field(default_factory=deque)  # in the last minutes, oldest first
     now: float = 0.0  # when the next line would start
     told: set[int] = field(default_factory=set)  # major events that need no more words, by `id`
@@ -57,6 +60,7 @@ class Writer(ABC):
     kinds: ClassVar[tuple[str, ...]]  # the kinds of source that it can commentate
     needs: ClassVar[str] = "sources of its kind"  # what it is trained or scored on, in words
     by: ClassVar[str] = "model"
+    asks_language_model: ClassVar[bool] = False  # so it takes a writer, a persona and a language
 
     glossary = Glossary()  # for the guard: what it learned of names, and of how events are told
     writes_capitals = True  # one that learned from automatic captions may not
@@ -70,6 +74,16 @@ class Writer(ABC):
     def pretrained(cls, spec: Spec) -> list[dict[str, str]]:
         """The name and revision of each model that it loads. Their sizes decide its GPU share."""
         return []
+
+    @classmethod
+    def downloads(cls, spec: Spec, settings: CommentateSettings) -> list[dict[str, str]]:
+        """The same, for a writer whose language model the settings choose."""
+        return cls.pretrained(spec)
+
+    @classmethod
+    def around(cls, other: Any) -> Writer:
+        """Itself, with whatever it can use of the model that it stands in for."""
+        raise NotImplementedError
 
     @property
     def sampling(self) -> SamplingSettings:

@@ -164,6 +164,17 @@ def input_side(processor: dict[str, Any]) -> int:
     return int(size if isinstance(size, int) else size.get("height") or size["shortest_edge"])
 
 
+def is_at_hand(model: Pin) -> bool:
+    """Whether its weights are on this machine."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if custom.is_custom(model) or _pinned_folder(model):
+        return True
+    config = try_to_load_from_cache(model["name"], "config.json", revision=model["revision"])
+    files = Path(config).parent.iterdir() if isinstance(config, str) else ()
+    return any(file.suffix in (".safetensors", ".bin") for file in files)
+
+
 def weight_bytes(model: Pin) -> float:
     """The size of a model's weights, without downloading them. Infinite if it cannot be told."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache

@@ -44,7 +44,7 @@ class Features(nn.Module):
 
 class ImageEncoder:
     def __init__(self, encoder: Pin, precision: str = "auto", threads: int = 1) -> None:
-        self.device = best_device()
+        self.device, self.threads = best_device(), threads
         # One small batch a thread scales better than many threads on one batch.
         self.pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
         processor = preprocessing(encoder)
@@ -83,7 +83,8 @@ class ImageEncoder:
         if self.device.type != "cpu":
             batches = np.split(pixels, range(GPU_BATCH, len(pixels), GPU_BATCH))
             return torch.cat(list(map(forward, batches)))
-        batches = np.split(pixels, range(CPU_BATCH, len(pixels), CPU_BATCH))
+        size = min(CPU_BATCH, -(-len(pixels) // self.threads))  # a few frames use every thread too
+        batches = np.split(pixels, range(size, len(pixels), size))
         return torch.cat(list(self.pool.map(forward, batches)))
 
     def _fastest(self, exact: Features) -> tuple[str, Backbone]:

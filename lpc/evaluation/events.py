@@ -15,6 +15,7 @@ from lpc.evaluation import judge, naturalness, text_metrics, truth
 from lpc.evaluation.accounts import Account, ScoredMatch, derangement
 from lpc.evaluation.bootstrap import Totals, resampling_units
 from lpc.evaluation.facts import fact_sums
+from lpc.evaluation.judge import Judge
 from lpc.evaluation.reference import Reference
 from lpc.evaluation.scores import HUMAN, JUDGE_CHECK, Commentate, Evaluation, control_of
 from lpc.evaluation.tally import Tally
@@ -23,7 +24,6 @@ from lpc.games import game_named
 from lpc.games.lexicon import Phrases
 from lpc.games.mentions import Claims
 from lpc.games.windows import cut_windows
-from lpc.models.language import LanguageModel
 from lpc.progress import Update
 from lpc.records import Match, SourceRow, Window
 from lpc.settings import CommentateSettings
@@ -57,7 +57,7 @@ class Options:
     ablations: Mapping[str, Commentate] = field(default_factory=dict)  # shown, with no control
     likelihood: Likelihood | None = None  # of the first system
     words: Phrases = field(default_factory=dict)
-    judge: LanguageModel | None = None
+    judge: Judge | None = None
     judge_pairs: int = 0
 
 
@@ -171,7 +171,7 @@ class _Scoring:
             sums = np.column_stack([likelihood(scored.match, windows, inputs), lengths])
             self.tally.add(system, "perplexity", [len(self.groups) + n for n in places], sums)
 
-    def _add_judgements(self, chooser: LanguageModel, accounts: dict[str, Account]) -> None:
+    def _add_judgements(self, chooser: Judge, accounts: dict[str, Account]) -> None:
         human, most = accounts[HUMAN], self.pairs_a_match
         contests = {
             (name, "judge_win_rate"): judge.against_people(accounts[name], human, most)

@@ -6,6 +6,8 @@ from itertools import accumulate, islice
 import numpy as np
 import torch
 
+from lpc.commentary.stream import stream_comments
+from lpc.commentary.timeline import Timeline
 from lpc.encoders.custom import Embed
 from lpc.encoders.embedder import Embedder
 from lpc.errors import LpcError
@@ -14,9 +16,10 @@ from lpc.evaluation.scores import Commentate, Evaluation
 from lpc.models.frames.bank import MAX_POOL, Bank
 from lpc.models.frames.base import FrameRetriever
 from lpc.models.frames.choosing import View
-from lpc.models.frames.writer import MATCHED_LINES, FrameWriter
+from lpc.models.frames.writer import FrameWriter
 from lpc.progress import Update
-from lpc.records import SourceRow
+from lpc.records import Frame, SourceRow
+from lpc.settings import CommentateSettings
 from lpc.sources.timelines import stored_timeline
 from lpc.storage.dataset import Dataset
 from lpc.storage.pairs import read_pairs
@@ -99,27 +102,32 @@ def evaluate_queries(
 
 
 def evaluate_descriptions(
-    model: FrameWriter, dataset: Dataset, sources: list[SourceRow], update: Update
+    model: FrameWriter, dataset: Dataset, sources: list[SourceRow], update: Update, most: int
 ) -> Evaluation:
-    """For evenly spaced frames, ranks what the model writes beside the best matched line."""
-    embed = _text_encoder(dataset)
-    step = -(-sum(source.pairs for source in sources) // model.settings.scored_frames)
+    """For `most` evenly spaced frames, ranks what the model writes beside the best matched line.
+
+    Silence is ranked as an empty line, which does no better than chance.
+    """
+    embed, matcher = _text_encoder(dataset), model.matcher
+    assert matcher is not None
+    step = -(-sum(source.pairs for source in sources) // most)
     passed = accumulate((source.pairs for source in sources), initial=0)
     chosen = [(s, range(-n % step, s.pairs, step)) for s, n in zip(sources, passed, strict=False)]
 
+    def line_for(jpeg: bytes, game: str | None) -> str:
+        picture = Timeline([Frame(0.0, jpeg)], game=game, is_stills=True)
+        return " ".join(line.text for line in stream_comments(model, picture, CommentateSettings()))
+
     def guesses(source: SourceRow, places: range) -> Iterator[Guessed]:
-        (times, view), said = _stored_view(model, dataset, source), None
+        times, view = _stored_view(matcher, dataset, source)
         for pairs in read_pairs(dataset, source, places, "embedding", False):
-            best = view.bank.best(view.queries[np.searchsorted(times, pairs.times)], MATCHED_LINES)
-            matched = [[view.bank.texts[line] for line in lines] for lines in best]
-            written = []
-            for jpeg, lines in zip(pairs.jpegs, matched, strict=True):
-                said = model.describe(jpeg, lines, said, source.game or "") or lines[0]
-                written.append(said)
-            vectors = {"model": embed(written), "matched_line": embed([m[0] for m in matched])}
+            best = view.bank.best(view.queries[np.searchsorted(times, pairs.times)], 1)
+            matched = [view.bank.texts[line] for line in best[:, 0]]
+            written = [line_for(jpeg, source.game) for jpeg in pairs.jpegs]
+            vectors = {"model": embed(written), "matched_line": embed(matched)}
             yield pairs._replace(written=written), vectors
 
-    texts = model.bank.texts[:: len(model.bank.texts) // BASELINE_LINES + 1]
+    texts = matcher.bank.texts[:: len(matcher.bank.texts) // BASELINE_LINES + 1]
     return rank_true_lines(
         (batch for source, places in chosen if places for batch in guesses(source, places)),
         sum(len(places) for _, places in chosen),

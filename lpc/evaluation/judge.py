@@ -1,17 +1,17 @@
 """A language model's choice between a system's line and people's line about the same event."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lpc.evaluation.accounts import Account
 from lpc.evaluation.bootstrap import Totals
-from lpc.games import game_named
-from lpc.games.remarks import outcome_of
-from lpc.models.language import LanguageModel
-from lpc.records import Event, Match
+from lpc.models.language.base import quoted
+from lpc.models.language.briefing import described
+
+# Given prompts and options, as `LanguageModel.choose` is.
+Judge = Callable[[Sequence[str], Sequence[str]], list[str | None]]
 
 LETTERS = ("A", "B")
 LONGEST_LINE = 600  # characters
@@ -39,7 +39,7 @@ def against_people(account: Account, human: Account, most: int) -> list[Contest]
     shared = [(n, r.event, r.text) for n, r in account.written if r.event and id(r.event) in theirs]
     match = account.scored.match
     return [
-        Contest(place, _described(match, event), text, theirs[id(event)])
+        Contest(place, quoted(described(match, event)), text, theirs[id(event)])
         for place, event, text in _spread(shared, most)
     ]
 
@@ -49,39 +49,27 @@ def against_another_moment(human: Account, most: int) -> list[Contest]:
     told = [(place, r.event, r.text) for place, r in human.remarks if r.event]
     rivals = told[len(told) // 2 :] + told[: len(told) // 2]
     return [
-        Contest(place, _described(human.scored.match, event), text, rival)
+        Contest(place, quoted(described(human.scored.match, event)), text, rival)
         for (place, event, text), (*_, rival) in _spread(list(zip(told, rivals, strict=True)), most)
     ]
 
 
-def win_sums(judge: LanguageModel, contests: list[Contest]) -> Totals:
+def win_sums(judge: Judge, contests: list[Contest]) -> Totals:
     """Each contest's wins and hearings, in both orders. No answer, or the same words, is a draw."""
 
     def prompts() -> Iterator[str]:
         for _, event, *lines in contested:
-            quoted = [json.dumps(line[:LONGEST_LINE], ensure_ascii=False) for line in lines]
-            for first, second in (quoted, quoted[::-1]):
+            both = [quoted(line[:LONGEST_LINE]) for line in lines]
+            for first, second in (both, both[::-1]):
                 yield PROMPT.format(event=event, first=first, second=second)
 
     is_contested = [contest.line != contest.rival for contest in contests]
     contested = [contest for contest in contests if contest.line != contest.rival]
-    answers = judge.choose(list(prompts()), LETTERS)
+    answers = judge(list(prompts()), LETTERS)
     points = [0.5 if a is None else a == LETTERS[n % 2] for n, a in enumerate(answers)]
     sums = np.tile([1.0, 2.0], (len(contests), 1))
     sums[is_contested, 0] = np.reshape(points, (-1, 2)).sum(1)
     return sums
-
-
-def _described(match: Match, event: Event) -> str:
-    names = match.spoken_names()
-    people = {"actor": event.actor, "target": event.target, "team": event.team}
-    fields = {
-        "event": outcome_of(match, event),
-        **{role: names.get(name, name) for role, name in people.items() if name},
-        **({"subject": event.subject} if event.subject else {}),
-    }
-    details = game_named(match.game).features(event)
-    return json.dumps(fields | details | fields, ensure_ascii=False)
 
 
 def _spread[T](items: list[T], most: int) -> list[T]:

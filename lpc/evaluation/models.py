@@ -11,8 +11,8 @@ from lpc.commentary.stream import stream_comments
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Candidate, Context, Writer
 from lpc.errors import UsageError
+from lpc.evaluation.judge import Judge
 from lpc.evaluation.scores import MODEL, Commentate, Evaluation
-from lpc.models.language import LanguageModel
 from lpc.models.trainable import Trainable
 from lpc.progress import Update
 from lpc.records import Comment, Match, SourceRow, Window
@@ -43,7 +43,7 @@ def evaluate_systems(
     dataset: Dataset,
     sources: list[SourceRow],
     settings: EvaluateSettings,
-    judge: LanguageModel | None,
+    judge: Judge | None,
     update: Update,
 ) -> Evaluation:
     """The sources are all logs, or all have frames. A model alone also gets its ablations."""
@@ -57,7 +57,8 @@ def evaluate_systems(
         from lpc.evaluation import frames  # here, since it imports torch
 
         if isinstance(alone, frames.FrameWriter):
-            return frames.evaluate_descriptions(alone, dataset, sources, update)
+            most = alone.settings.scored_frames
+            return frames.evaluate_descriptions(alone, dataset, sources, update, most)
         if isinstance(alone, frames.FrameRetriever):
             return frames.evaluate_queries(alone, dataset, sources, update)
         return frames.evaluate_lines(dataset, sources, lines, update)
@@ -82,10 +83,13 @@ def validation_scores(model: Any, dataset: Dataset, sources: list[SourceRow]) ->
     """For a model's last choices in training. One that retrieves lines is scored on that alone."""
     from lpc.evaluation import frames
 
-    evaluate = (
-        frames.evaluate_queries if isinstance(model, frames.FrameRetriever) else evaluate_model
-    )
-    scored = evaluate(model, dataset, sources, lambda *_: None)
+    if isinstance(model, frames.FrameWriter):
+        most = model.settings.compared_frames
+        scored = frames.evaluate_descriptions(model, dataset, sources, lambda *_: None, most)
+    elif isinstance(model, frames.FrameRetriever):
+        scored = frames.evaluate_queries(model, dataset, sources, lambda *_: None)
+    else:
+        scored = evaluate_model(model, dataset, sources)
     return {metric: estimate.value for metric, estimate in scored.model.items()}
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -19,7 +20,7 @@ from lpc.execution.data import (
 from lpc.execution.gpus import ON_CPU, inspect_card, sharers, wants_gpu
 from lpc.execution.waiting import acquire
 from lpc.progress import note
-from lpc.records import Comment, Commentary, Source
+from lpc.records import Comment, Commentary, Source, Usage
 from lpc.storage.source_batches import SOURCE, source_from, source_struct
 
 WEIGHT_BYTES_PER_CORE = 10**9
@@ -28,7 +29,8 @@ _TEXT, _SECONDS = pa.string(), pa.float64()
 COMMENT = pa.struct(
     {"start": _SECONDS, "end": _SECONDS, "text": _TEXT, "evidence": _TEXT, "by": _TEXT}
 )  # evidence is JSON
-RESULTS = pa.schema({"key": _TEXT, "comments": pa.list_(COMMENT), "problem": _TEXT})
+USAGE = pa.struct({field.name: pa.int64() for field in fields(Usage)})
+RESULTS = pa.schema({"key": _TEXT, "comments": pa.list_(COMMENT), "problem": _TEXT, "usage": USAGE})
 
 
 class CommentateBatch:
@@ -37,10 +39,11 @@ class CommentateBatch:
 
     def __call__(self, batch: pa.Table) -> Iterator[pa.Table]:
         for source in map(source_from, batch.to_pylist()):
-            comments, problem = self.commentate(source)
+            comments, problem, usage = self.commentate(source)
             rows = [vars(c) | {"evidence": json.dumps(c.evidence)} for c in comments or ()]
             yield pa.table(
-                [[source.key], [None if comments is None else rows], [problem]], schema=RESULTS
+                [[source.key], [None if comments is None else rows], [problem], [vars(usage)]],
+                schema=RESULTS,
             )
 
 
@@ -67,20 +70,24 @@ def actor_pool(capacity: Capacity, weight_bytes: float) -> ActorPool:
 
 
 def commentate_on_ray(
-    commentate: Callable[[Source], Commentary], sources: list[Source], weight_bytes: float
+    make_worker: Callable[[int, int], Callable[[Source], Commentary]],
+    sources: list[Source],
+    weight_bytes: float,
+    most_actors: int,
 ) -> Iterator[tuple[Source, Commentary]]:
+    """`make_worker` is given the number of actors, and that of each one's cores."""
     by_key = {source.key: source for source in sources}
     with runtime.connected() as capacity, streaming_data(), runtime.plain_errors():
         import ray.data
 
         pool = actor_pool(capacity, weight_bytes)
-        actors = max(1, min(len(sources), pool.size))
+        actors = max(1, min(len(sources), pool.size, most_actors))
         tasks = (list(map(source_struct, task)) for task in source_tasks(sources, actors))
         results = from_batches(
             [pa.Table.from_pylist(t, pa.schema(SOURCE)) for t in tasks]
         ).map_batches(
             CommentateBatch,
-            fn_constructor_args=[commentate],
+            fn_constructor_args=[make_worker(actors, pool.options.get("num_cpus", 1))],
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, max_size=actors, initial_size=actors, max_tasks_in_flight_per_actor=1
             ),
@@ -92,4 +99,4 @@ def commentate_on_ray(
             comments = row["comments"] and [
                 Comment(**c | {"evidence": json.loads(c["evidence"])}) for c in row["comments"]
             ]
-            yield by_key[row["key"]], Commentary(comments, row["problem"])
+            yield by_key[row["key"]], Commentary(comments, row["problem"], Usage(**row["usage"]))

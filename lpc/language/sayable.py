@@ -53,8 +53,12 @@ def is_sayable(text: str) -> bool:
         distinct >= max(LEAST_WORDS, 0.6 * len(words))
         and not (is_cut_off or is_a_tail)
         and not _DANGLING.search(" ".join(words[-1:]))
-        and not _HOUSEKEEPING.search(text.replace("\u2019", "'"))
+        and not is_housekeeping(text)
     )
+
+
+def is_housekeeping(text: str) -> bool:
+    return bool(_HOUSEKEEPING.search(text.replace("\u2019", "'")))
 
 
 def which_are_sayable(texts: Sequence[str]) -> list[bool]:

@@ -20,12 +20,18 @@ MODELS = {
     "event-flat": "lpc.models.events.flat:EventFlat",
     "event-hierarchical": "lpc.models.events.hierarchical:EventHierarchical",
     "event-writer": "lpc.models.events.writer:EventWriter",
+    "event-reworder": "lpc.models.events.reworder:Reworder",
     "narrator": "lpc.commentary.narrator:Narrator",
 }
 # Each source goes to the first of these that can use it.
 DEFAULT_MODELS = ("frame-matcher", "frame-cnn", "event-caster", "event-hierarchical", "narrator")
 # What commentates when no run is given.
-UNTRAINED_MODEL = "narrator"
+UNTRAINED_MODELS = {"events": "narrator"} | dict.fromkeys(
+    ("video", "frames", "images"), "frame-writer"
+)
+# What stands in for a model when a --writer is given.
+WITH_LANGUAGE_MODEL = {"frame-matcher": "frame-writer", "narrator": "event-reworder"}
+DEFAULT_WRITER = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
 
 def model_class(name: str) -> type[Writer]:

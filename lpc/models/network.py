@@ -36,12 +36,16 @@ class Network(Trainable, nn.Module, metaclass=ABCMeta):
     def prepare(self, dataset: Dataset, train: list[SourceRow]) -> None:
         """Sets the starting weights that are not random."""
 
+    def prepare_steps(self) -> None:
+        """Loads whatever only the training loop needs."""
+
     def conclude(
-        self, dataset: Dataset, train: list[SourceRow], validate: Callable[[], dict[str, float]]
+        self, dataset: Dataset, train: list[SourceRow], validate: Callable[..., dict[str, float]]
     ) -> str:
         """Makes any last choices after training, and says what they were.
 
-        `validate` scores the model, as it then is, on the validation split.
+        `validate` scores the model, as it then is, on the validation split. It may be given
+        a part of the model to score in its place.
         """
         return ""
 

@@ -15,6 +15,7 @@ class Trainable:
     encoder_roles: ClassVar[tuple[str, ...]] = ()  # the dataset's encoders that it depends on
     ingest_with: ClassVar[dict[str, Any]] = {}  # settings that would remove an `obstacle`
     needs_validation: ClassVar[bool] = False  # without it, it keeps its starting weights
+    works_untrained: ClassVar[bool] = False
 
     @classmethod
     def training_sources(cls, dataset: Dataset) -> tuple[list[SourceRow], list[SourceRow]]:
@@ -22,6 +23,11 @@ class Trainable:
         paired = [row for row in dataset.finished() if row.kind in cls.kinds and row.pairs]
         train, validation = ([r for r in paired if r.split == s] for s in ("train", "validation"))
         return train, validation
+
+    @classmethod
+    def takes_steps(cls, settings: Any) -> bool:
+        """Whether these settings leave it anything to learn by gradient."""
+        return True
 
     @classmethod
     def obstacle(cls, dataset: Dataset) -> str | None:

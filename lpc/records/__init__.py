@@ -1,7 +1,7 @@
 """The record types that every layer shares. Times are seconds from the start of the recording."""
 
 from lpc.records.match import Entity, Event, Match, Piece, Timing, Window
-from lpc.records.media import SPEECH_RATE, Comment, Commentary, Frame, Line, Sound
+from lpc.records.media import SPEECH_RATE, Comment, Commentary, Frame, Line, Sound, Usage
 from lpc.records.sources import (
     LEAST_STORED_BYTES,
     SPLITS,
@@ -37,6 +37,7 @@ __all__ = [
     "SourceRow",
     "Split",
     "Timing",
+    "Usage",
     "Window",
     "digest",
     "now",

@@ -1,6 +1,6 @@
 """What lies on a recording's clock: frames, sound, people's lines and lpc's comments."""
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, NamedTuple
 
 
@@ -37,8 +37,22 @@ class Comment:
     clock: float | None = field(default=None, compare=False, repr=False)
 
 
+@dataclass(frozen=True)
+class Usage:
+    """What was asked of a language model."""
+
+    requests: int = 0
+    cached: int = 0  # answers that were known, and cost no request
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+
 class Commentary(NamedTuple):
     """What came of commentating one source."""
 
     comments: list[Comment] | None  # None if it failed
     problem: str | None = None  # why it failed, or why part of it has no comments
+    usage: Usage = Usage()

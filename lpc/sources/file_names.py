@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 
 from lpc.files.location import Location
-from lpc.sources.languages import code_of
+from lpc.language.tags import code_of
 
 VIDEO_SUFFIXES = frozenset(
     [

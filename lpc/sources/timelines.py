@@ -6,7 +6,7 @@ from lpc.commentary.timeline import Timeline
 from lpc.files.location import Location
 from lpc.records import Frame, Line, Source, SourceRow
 from lpc.settings import CommentateSettings, SamplingSettings
-from lpc.sources.file_names import IMAGE_SUFFIXES
+from lpc.sources.file_names import IMAGE_SUFFIXES, stem
 from lpc.sources.match import load_match
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
@@ -14,12 +14,19 @@ from lpc.storage.tables import embeddings, lines_in
 
 
 def open_timeline(
-    source: Source, settings: CommentateSettings, sampling: SamplingSettings, threads: int = 1
+    source: Source,
+    settings: CommentateSettings,
+    sampling: SamplingSettings,
+    threads: int = 1,
+    log: Source | None = None,
 ) -> Timeline:
-    """A log's video is decoded only if something reads the timeline's frames."""
+    """A log's video is decoded only if something reads the timeline's frames.
+
+    `log` is that of a video, whose events then come with its frames.
+    """
     # One image file is decoded as a video, but has no length for a line to fit in.
     is_stills = source.kind == "images" or Location(source.path).suffix in IMAGE_SUFFIXES
-    timeline = Timeline(game=source.game, is_stills=is_stills)
+    timeline = Timeline(game=source.game, title=stem(Location(source.path)), is_stills=is_stills)
 
     def frames(pictures: Source) -> Iterator[Frame]:
         from lpc.sources.recording import Recording  # here, since it imports av
@@ -33,6 +40,8 @@ def open_timeline(
 
     if source.kind != "events":
         timeline.frames = frames(source)
+        if log:
+            timeline.match, _ = load_match(log, settings.data_dragon, language=settings.language)
         return timeline
     timeline.match, lines = load_match(source, settings.data_dragon, language=settings.language)
     timeline.lines = lines or ()

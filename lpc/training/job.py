@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import torch
@@ -70,7 +69,9 @@ class Job:
     def has_steps(self) -> bool:
         """Whether there is anything to learn by gradient, which takes workers."""
         kind = trainable_class(self.model)
-        can_check = kind is not None and (bool(self.validation) or not kind.needs_validation)
+        if kind is None or not kind.takes_steps(self.settings):
+            return False
+        can_check = bool(self.validation) or not kind.needs_validation
         return can_check and any(source.pairs for source in self.train)
 
     def is_done(self) -> bool:
@@ -142,13 +143,17 @@ class Job:
 
         position = Position()
         if self.has_steps:
+            model.prepare_steps()
             can_validate = any(counts[row.source_id] for row in self.validation)
             validation = feed(self.validation) if can_validate else None
             position = Loop(model, feed(self.train), validation, self.run.checkpoint, report).fit()
         if Dataset.open(self.dataset.root).encoders != self.dataset.encoders:
             raise LpcError("the dataset's encoders were changed during the training; repeat it")
         if group.rank == 0:
-            validate = partial(validation_scores, model, self.dataset, self.validation)
+
+            def validate(part: Network = model) -> dict[str, float]:
+                return validation_scores(part, self.dataset, self.validation)
+
             note = model.conclude(self.dataset, self.train, validate) if self.has_steps else ""
             self.run.unfinish()
             self.run.weights.write_bytes(tensor_bytes(model.weights()))

@@ -18,7 +18,8 @@ def test_ingest_and_then_train_give_the_model_that_run_gives(tmp_path):
     lpc.ingest(tmp_path / "archive", tmp_path / "dataset")
     assert Dataset.open(tmp_path / "dataset").settings["image_encoder"] == IMAGE_TEXT_ENCODER
     trained = lpc.train(tmp_path / "dataset", tmp_path / "run")
-    ingested, ran, *_ = lpc.run(tmp_path / "archive", tmp_path / "out").stages
+    ingested, ran, *_, commentated, whose = lpc.run(tmp_path / "archive", tmp_path / "out").stages
+    assert commentated.usage.requests and "commentary is by HuggingFaceTB/SmolVLM" in str(whose)
     assert trained.model == ran.model == "frame-matcher"
     assert Dataset.open(ingested.dataset).encoders == Dataset.open(tmp_path / "dataset").encoders
 

@@ -10,10 +10,12 @@ import psutil
 import pytest
 
 import lpc
+from lpc.commands.commentating import Commission
 from lpc.execution import commentate, runtime, waiting
 from lpc.execution.capacity import Capacity
 from lpc.execution.gpus import Card
-from lpc.models.loading import model_bytes
+from lpc.records import Source
+from lpc.settings import CommentateSettings
 from lpc.storage.run import Run
 from tests.nodes import REPOSITORY
 from tests.support import end_tree, until
@@ -56,7 +58,8 @@ def test_commentary_asks_for_gpus_by_the_size_of_its_model(trained, monkeypatch)
     monkeypatch.setattr(commentate, "acquire", lambda **wanted: asked.append(wanted) or planned)
     monkeypatch.setattr(commentate, "inspect_card", lambda: Card("cuda", 24 * 10**9))
     for run in (None, Run.at(trained)):
-        pool = commentate.actor_pool(planned, model_bytes(run))
+        size = Commission(run, CommentateSettings()).weight_bytes([Source("events", "a", "a")])
+        pool = commentate.actor_pool(planned, size)
         assert pool.size == 176 and "num_gpus" not in pool.options
     assert asked == [{"cpus": 1}] * 2
     assert commentate.actor_pool(planned, 5e9) == (4, {"num_gpus": 0.5})

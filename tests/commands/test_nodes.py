@@ -1,6 +1,8 @@
 """Whole jobs from s3:// to s3://, on a cluster that starts with no workers and then loses them."""
 
 import random
+import shlex
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +23,7 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
 from lpc.training.job import Job
 from tests.nodes import REPOSITORY, autoscaling
+from tests.servers import fake_server
 from tests.support import until, upload
 
 FPS = 10  # so that the job lasts long enough to be caught in the middle
@@ -91,6 +94,25 @@ def test_ray_job_submit_runs_everything_from_zero_workers(nodes, archive, encode
     assert {".srt", ".vtt", ".jsonl", ".html", ".safetensors"} <= {file.suffix for file in written}
     said = [submitted.stdout.encode(), *(file.read_bytes() for file in written)]
     assert not any(b"testing-secret" in content for content in said)
+
+
+def test_a_served_writers_key_reaches_the_workers_and_no_file(nodes, archive, bucket):
+    key, out = "sk-writer-51c0de", Location.of(bucket) / "written"
+    # Only the driver has the key, as when the job's entrypoint fetches it from a secret store.
+    with fake_server() as server, tempfile.NamedTemporaryFile("w") as secret:
+        print(key, file=secret, flush=True)
+        server.answer = lambda _: time.sleep(0.3) or "Look at all this lava."
+        flags = f"--writer any --writer-url {server.url} --writer-requests 2 --no-guard"
+        paths = shlex.join([f"{archive}/videos/walk-0[12].mp4", out.uri])
+        script = f"LPC_WRITER_KEY=$(cat {secret.name}) python jobs/commentate.py {paths} {flags}"
+        submitted = nodes.job("submit", "--working-dir", REPOSITORY, "--", "sh", "-c", script)
+    assert submitted.returncode == 0, submitted.stdout
+    assert f"{len(server.requests)} requests" in submitted.stdout and len(nodes.workers()) == 2
+    assert {headers["authorization"] for headers in server.headers} == {f"Bearer {key}"}
+    assert server.most_at_once <= 2 and b"lava" in (out / "walk-02.srt").read_bytes()
+    logs = [f for f in Path(nodes.environment["HOME"]).glob("session_*/logs/**/*") if f.is_file()]
+    written = [file.read_bytes() for file in (*logs, *out.files(recursive=True))]
+    assert logs and not any(key.encode() in data for data in [submitted.stdout.encode(), *written])
 
 
 @pytest.mark.parametrize("victim", VICTIMS)

@@ -2,8 +2,6 @@
 
 import json
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -11,6 +9,7 @@ import lpc
 from lpc.models.language import language_model
 from tests import arena
 from tests.evaluation.test_cheats import SYSTEMS
+from tests.servers import fake_server
 
 KEY = "judge-key-0451"
 
@@ -28,32 +27,11 @@ def attentive(prompt):
 
 @pytest.fixture
 def server(monkeypatch):
-    """`server.answer` turns a prompt into words, or into a status and a raw body."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            served.headers.append({k.lower(): v for k, v in self.headers.items()})
-            answer = served.answer(request["messages"][0]["content"])
-            completion = json.dumps({"choices": [{"message": {"content": answer}}]})
-            status, body = answer if isinstance(answer, tuple) else (200, completion)
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-        def log_message(self, *_):
-            pass
-
     monkeypatch.setenv("LPC_JUDGE_KEY", KEY)
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "LPC_WRITER_KEY"):
         monkeypatch.setenv(name, "for-another-server")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.headers, served.url = [], f"http://127.0.0.1:{served.server_port}/v1"
-        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
+    with fake_server() as served:
         yield served
-        served.shutdown()
 
 
 def judged(server, dataset, folder, names):
@@ -70,6 +48,9 @@ def test_a_good_judge_fails_the_cheats(server, arena_dataset, tmp_path):
         assert rows[cheat]["judge_win_rate"].high < 0.3
     assert rows["human"]["judge_prefers_true_line"].value > 0.85 and "ignore" not in str(result)
     assert {headers["authorization"] for headers in server.headers} == {f"Bearer {KEY}"}
+    asked = len(server.requests)
+    judged(server, arena_dataset, tmp_path, ["honest", "parrot", "borrowed"])
+    assert len(server.requests) == asked
     assert "for-another-server" not in str(server.headers)
     assert not [f for f in tmp_path.rglob("*") if f.is_file() and KEY in f.read_text()]
 

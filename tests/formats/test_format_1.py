@@ -9,10 +9,12 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import lpc
 from lpc.settings import IMAGE_TEXT_ENCODER
 from lpc.storage.dataset import Dataset
+from lpc.storage.run import Run
 from lpc.storage.tables import CONTENT
 from tests.archive import Killed, held, identities, killed_after, write_log
 from tests.support import table, touch
@@ -82,6 +84,8 @@ def comparable(scores, kind):
         by_order = () if kind == "event-writer" else ("bleu", "chrf", "rouge_l")
         found = {name: draft[name] for name in ("word_accuracy", *by_order)}
         return found | {"perplexity": scores["model"]["perplexity"]}
+    if kind == "frame-writer":  # it words its lines anew, from the same weights and bank
+        return scores["baselines"]["matched_line"]
     if "fact_recall" in scores["model"]:
         return {name: scores["model"][name] for name in ("fact_precision", "fact_recall")}
     return scores["model"]
@@ -100,6 +104,10 @@ def test_each_kind_of_run_gives_the_same_scores_and_is_not_trained_again(
     settings = {"narrator": {}, "frame-cnn-clustered": {"preset": "tiny", "k": 2}}.get(
         kind, {"preset": "tiny"}
     )
+    if kind == "frame-writer":  # whose defaults are now those of its adapter
+        settings = Run.at(written / kind).read().plan.settings
+        (line,) = lpc.load(written / kind)(Image.new("RGB", (64, 36), "green"))
+        assert any("line" in item for item in line.evidence)
     assert lpc.train(copy, written / kind, model=kind, **settings).seconds is None
 
 

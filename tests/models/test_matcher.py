@@ -1,4 +1,4 @@
-"""`frame-matcher` and `frame-writer`, with the real encoder and the smallest real writer."""
+"""`frame-matcher`, with the real encoder."""
 
 import json
 import shutil
@@ -65,13 +65,6 @@ def test_with_no_pairs_it_says_what_fits_when_the_scene_changes(matched_dataset,
     assert desert["start"] >= 12 and "desert" in desert["text"]
     (problem,) = lpc.commentate(tour, tmp_path / "out", run=tmp_path / "run", game="blcks").problems
     assert "did you mean 'blocks'" in problem.cause
-
-
-def test_the_writer_words_lines_of_its_own(matched_dataset, tour, tmp_path):
-    lpc.train(matched_dataset, tmp_path / "run", model="frame-writer", preset="tiny")
-    first, *_ = said(tour, tmp_path / "out", tmp_path / "run", words_per_minute=400)
-    matched = [item["line"] for item in first["evidence"] if "line" in item]
-    assert "snow" in matched[0].lower() and first["text"] not in matched
 
 
 def test_frames_that_come_one_at_a_time_give_the_same_lines(matched_dataset, tour, tmp_path):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from lpc.errors import SetupError, loading
 from lpc.ingestion.parts import Failure, Part, Rows
 from lpc.ingestion.stages.read import line_part
+from lpc.language.tags import code_of
 from lpc.records import Sound
 from lpc.settings import IngestSettings
-from lpc.sources.languages import code_of
 from lpc.sources.subtitles import lines_of
 from lpc.sources.subtitles.cues import Cue
 from lpc.storage.dataset import Dataset

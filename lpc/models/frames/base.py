@@ -84,14 +84,14 @@ class FrameRetriever(Writer, Trainable):
             seen.extend(unit(self.predict([frame.image for frame in frames], images)))
         memory.vectors, vectors = seen, np.stack(seen)
         if memory.game is None:
-            memory.game = self._game(context.settings.game or context.timeline.game, vectors)
+            memory.game = self.game_of(context.settings.game or context.timeline.game, vectors)
         return fitting_lines(self.view(vectors, memory.game), moments, context)
 
     def view(self, vectors: Vectors, game: str) -> View:
         """`vectors` are what `predict` gave for some frames in a row."""
         return View(vectors, self.bank.only(game), LEAST_COSINE)
 
-    def _game(self, named: str | None, predicted: Vectors) -> str:
+    def game_of(self, named: str | None, predicted: Vectors) -> str:
         """Unless it is named, the game whose lines most of the frames are nearest to."""
         games = self.bank.games
         if named and named not in games and "" not in games:

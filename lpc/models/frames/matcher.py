@@ -226,7 +226,7 @@ class FrameMatcher(FrameRetriever, Network):
         )
 
     def conclude(
-        self, dataset: Dataset, train: list[SourceRow], validate: Callable[[], dict[str, float]]
+        self, dataset: Dataset, train: list[SourceRow], validate: Callable[..., dict[str, float]]
     ) -> str:
         """Keeps the adapter only if it helps on validation, when it is used as it will be."""
         self.bank = self._bank(dataset, train, MAX_POOL)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable, Iterator
 from typing import NamedTuple
 
 from lpc.files.location import Location
+from lpc.language.tags import closeness
 from lpc.records import SourceKind
 from lpc.sources.discovery.stills import picture_folders
 from lpc.sources.file_names import (
@@ -21,7 +22,6 @@ from lpc.sources.file_names import (
     titles_of,
     video_id,
 )
-from lpc.sources.languages import closeness
 
 
 class Contents(NamedTuple):

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from lpc.files.location import Location, decoded
 from lpc.games import HEAD_BYTES, recognise
+from lpc.language.tags import closeness
 from lpc.records import FileInfo, SourceRow
 from lpc.sources.discovery.listing import Listing, info_of
 from lpc.sources.discovery.logs import LOG_SUFFIXES
@@ -19,7 +20,6 @@ from lpc.sources.file_names import (
     is_unfinished,
     language_of,
 )
-from lpc.sources.languages import closeness
 from lpc.sources.subtitles import is_timed_text, tables
 from lpc.storage.content import BLOCK_BYTES
 from lpc.storage.file_index import FileIndex

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from av.stream import Discard, Disposition
 
 from lpc.files.location import Location
+from lpc.language.tags import closeness
 from lpc.records import Line
-from lpc.sources.languages import closeness
 from lpc.sources.subtitles import lines_of
 from lpc.sources.subtitles.cues import Cue
 from lpc.sources.video.container import open_video

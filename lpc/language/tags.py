@@ -29,6 +29,17 @@ def code_of(tag: str) -> str | None:
     return code if len(code) == 2 and tag_is_valid(code) else None
 
 
+def name_of(tag: str) -> str | None:
+    """A language in words that a language model understands. None if the tag names none."""
+    if not (code := code_of(tag)):
+        return None
+    known = (name.title() for name in NAMES if NAMES[name] == code != name)
+    name = next(known, None)
+    if name and not tag.replace("_", "-").partition("-")[2]:
+        return name
+    return f"{name} ({tag})" if name else f"the language whose code is {tag}"
+
+
 def closeness(tag: str, wanted: str) -> int | None:
     """0 is best. None if it is another language."""
     if tag.lower() in (exact := [wanted.lower(), f"{wanted.lower()}-orig"]):

@@ -1,0 +1,116 @@
+"""`event-reworder`: a language model words the narrator's facts."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, Self
+
+from lpc.commentary.moments import BeatMoment
+from lpc.commentary.narrator import Narrator
+from lpc.commentary.phrasing import Phraser
+from lpc.commentary.writer import Candidate, Context, Spec, Writer
+from lpc.encoders import hub
+from lpc.games.mentions import Claims
+from lpc.games.narration import NUMBERS, ORDINALS
+from lpc.language.capitals import likely_names
+from lpc.language.drafts import lines_in
+from lpc.language.sayable import word_count
+from lpc.models.language import LanguageModel, Prompt
+from lpc.models.language.base import quoted
+from lpc.models.language.briefing import speaker_rules
+from lpc.models.language.lanes import Lanes
+from lpc.models.language.writers import writer_model
+from lpc.records import digest
+from lpc.settings import CommentateSettings
+
+TEMPERATURE, TOKENS_A_WORD, REMEMBERED_LINES = 0.8, 4, 3
+INSTRUCTIONS = """\
+You are casting a game live. Say the quoted facts in {count} different ways, one on each row, with \
+no numbering and nothing else. End each with a full stop or an exclamation mark.
+Keep every name, spelt as it is and in the same order, and keep every number. Add no fact, and be \
+no longer than the facts are."""
+_SPELT = {word: str(n) for words in (NUMBERS, ORDINALS) for n, word in enumerate(words) if n > 1}
+
+
+class Reworder(Writer):
+    kinds, needs = Narrator.kinds, Narrator.needs
+    asks_language_model = True
+
+    def __init__(self, settings: Any = None, spec: Spec | None = None) -> None:
+        super().__init__(settings, spec)
+        self.models: dict[object, LanguageModel] = {}
+
+    @classmethod
+    def around(cls, other: Writer) -> Self:
+        return cls()
+
+    @classmethod
+    def downloads(cls, spec: Spec, settings: CommentateSettings) -> list[hub.Pin]:
+        is_local = settings.writer and not settings.writer_url
+        return [hub.pin(hub.canonical_name(str(settings.writer)))] if is_local else []
+
+    def write(self, moments: list[BeatMoment], context: Context) -> Iterable[Iterator[Candidate]]:
+        model, match = (
+            writer_model(context.settings, self.models),
+            context.timeline.log_with_roster(),
+        )
+        draft = partial(_drafts, model=model, claims=Claims(match), context=context)
+
+        def lines(
+            moment: BeatMoment, narrated: Iterable[Candidate], drafts: Iterable[Candidate]
+        ) -> Iterator[Candidate]:
+            for line in narrated:
+                # The narrator may be summing up more events than the drafts are about.
+                if len(line.evidence or ()) == len(moment.beat.evidence):
+                    yield from (line._replace(text=reworded.text) for reworded in drafts)
+                yield line._replace(by=Narrator.by)
+
+        drafted = context.keep(Lanes, model, context).write(moments, draft)
+        return map(lines, moments, Narrator().write(moments, context), drafted, strict=True)
+
+
+def _drafts(
+    moment: BeatMoment, said: Sequence[str], model: LanguageModel, claims: Claims, context: Context
+) -> Iterator[Candidate]:
+    settings, said = context.settings, said[-REMEMBERED_LINES:]
+    # Worded by the beat alone, so that another pace asks the same question.
+    facts = Phraser(digest(moment.beat.time)).line(moment.beat, False, settings.censor)
+    if not facts:
+        return
+    prompt = Prompt(
+        f"The facts: {quoted(facts)}",
+        most_tokens=TOKENS_A_WORD * (word_count(facts) + 4) * settings.candidates,
+        instructions=f"{INSTRUCTIONS.format(count=settings.candidates)}\n"
+        + speaker_rules(settings),
+        history=f"You have just said: {quoted(said)}" if said else "",
+        temperature=settings.temperature or TEMPERATURE,
+    )
+    for answer in model.ask(prompt, context.answers):
+        for line in lines_in(answer, [prompt.instructions]):
+            if keeps_facts(line, facts, claims, settings.is_english):
+                yield Candidate(line)
+
+
+def keeps_facts(line: str, facts: str, claims: Claims, is_english: bool) -> bool:
+    """The same people in the same order, and no other number. In English, the same events too."""
+
+    def people(text: str) -> list[str]:
+        return list(dict.fromkeys(mention.name for mention in claims.people(text)))
+
+    def numbers(text: str) -> set[str]:
+        words = re.findall(r"\d+|[a-z]+", text.lower())
+        return {_SPELT.get(word, word) for word in words if word.isdigit() or word in _SPELT}
+
+    def reports(text: str) -> set[str]:
+        return {mention.name for mention in claims.reports(text)}
+
+    def denials(text: str) -> bool:
+        return bool(re.search(r"n['\u2019]t\b|\b(?:not|never|almost|nearly|fail\w*)\b", text))
+
+    if people(line) != people(facts) or not numbers(line) <= numbers(facts):
+        return False
+    return not is_english or (
+        reports(line) == reports(facts)
+        and denials(line) == denials(facts)
+        and all(name[0] in facts for name in likely_names(line, None))
+    )
