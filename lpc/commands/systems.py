@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lpc.commentary.narrator import Narrator
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Writer
 from lpc.errors import SourceError, UsageError
@@ -35,6 +36,20 @@ class System:
     about: str
     subject: Subject
     lack: str  # why it may have no sources
+
+
+@dataclass(frozen=True)
+class _Subtitles:
+    sources: list[SourceRow]
+    files: dict[str, Location]  # by the id of their source
+
+    def __call__(self, source: SourceRow, _: Timeline | None = None) -> list[Comment]:
+        return _comments(self.files[source.source_id], source)
+
+    @property
+    def by(self) -> str:
+        lines = (line for source in self.sources for line in self(source))
+        return next((line.by for line in lines if line.by != Narrator.by), Narrator.by)
 
 
 def is_run(place: Location) -> bool:
@@ -90,13 +105,10 @@ def _subtitled(folder: Location, dataset: Dataset, split: str) -> System:
             f"{folder} has nothing for {counted(len(missing), 'source')}, such as {missing[0].name}"
         )
 
-    def commentate(source: SourceRow, _: Timeline) -> list[Comment]:
-        return _comments(files[source.source_id], source)
-
     example = f", such as {_stems(wanted[0])[0]}.srt" if wanted else ""
     lack = f"{folder} has no subtitles named after a source in --split {split}{example}"
     about = f"The subtitles in {folder.name}"
-    return System(commentate, found, folder.name, about, Subject(folder.uri), lack)
+    return System(_Subtitles(found, files), found, folder.name, about, Subject(folder.uri), lack)
 
 
 def _stems(row: SourceRow) -> list[str]:

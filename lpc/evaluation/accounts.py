@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,14 +31,14 @@ class ScoredMatch:
         end = self.windows[place].end
         return place if clock < end or end >= self.match.end else None
 
-    def account_of(self, comments: Iterable[Comment]) -> Account:
+    def account_of(self, comments: Iterable[Comment], is_narrator: bool = False) -> Account:
         """By their times alone, which is all that a subtitle file has."""
         placed = [(self.match.timing.clock(c.start), c) for c in comments]
         lines = [
             (Line(at, at + c.end - c.start, c.text), c.by) for at, c in placed if at is not None
         ]
         narrated = {line for line, by in lines if by == Narrator.by}
-        return Account(self, [line for line, _ in lines], narrated)
+        return Account(self, [line for line, _ in lines], narrated, is_narrator)
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Account:
     scored: ScoredMatch
     lines: list[Line]
     narrated: Collection[Line] = ()  # those that the narrator supplied
+    is_narrator: bool = False  # the system is the narrator, so those lines are what is scored
 
     @cached_property
     def by_window(self) -> list[list[Line]]:
@@ -69,7 +70,7 @@ class Account:
     @cached_property
     def written(self) -> list[tuple[int, Remark]]:
         """Without the narrator's words, so that they cannot carry a model's score."""
-        if len(self.narrated) in (0, len(self.lines)):  # in the second case, it is the system
+        if self.is_narrator or not self.narrated:
             return self.remarks
         blanked = (line._replace(text="") if line in self.narrated else line for line in self.lines)
         return self._placed(blanked)
@@ -86,7 +87,7 @@ class Account:
             for window, other in zip(self.scored.windows, swaps, strict=True)
             for line in self.by_window[other]
         }
-        return Account(self.scored, list(moved), {line for line in moved if moved[line]})
+        return replace(self, lines=list(moved), narrated={line for line in moved if moved[line]})
 
 
 def shifted(line: Line, seconds: float) -> Line:

@@ -1,7 +1,7 @@
 """Evaluates commentary on matches from its lines alone, beside baselines and people's lines."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any
@@ -59,6 +59,7 @@ class Options:
     words: Phrases = field(default_factory=dict)
     judge: Judge | None = None
     judge_pairs: int = 0
+    narrators: Collection[str] = ()  # the systems that are the narrator alone, in every match
 
 
 def evaluate_lines(
@@ -121,7 +122,9 @@ class _Scoring:
     ) -> dict[str, Account]:
         accounts: dict[str, Account] = {}
         for name, commentate in self.systems.items():
-            account = scored.account_of(commentate(source, timeline))
+            account = scored.account_of(
+                commentate(source, timeline), name in self.options.narrators
+            )
             accounts |= {name: account, self.controls[name]: account.shuffled(swaps)}
         for name, commentate in self.options.ablations.items():
             accounts[name] = scored.account_of(commentate(source, timeline))
@@ -130,7 +133,7 @@ class _Scoring:
             accounts |= self.reference.windows.accounts_for(source, scored)
         if "narrator" not in accounts:
             narration = stream_comments(Narrator(), timeline, CommentateSettings())
-            accounts["narrator"] = scored.account_of(narration)
+            accounts["narrator"] = scored.account_of(narration, is_narrator=True)
         return accounts
 
     def _sums(

@@ -6,6 +6,7 @@ from itertools import takewhile, tee
 from typing import Any, Protocol, runtime_checkable
 
 from lpc.commentary.moments import Increment, Moment
+from lpc.commentary.narrator import Narrator
 from lpc.commentary.pacing import speaking_seconds
 from lpc.commentary.stream import stream_comments
 from lpc.commentary.timeline import Timeline
@@ -75,7 +76,8 @@ def evaluate_systems(
         if dataset.settings["window"] != (window := alone.window_seconds):
             raise UsageError(f"the run learned windows of {window:g} s; ingest with that --window")
         likelihood = alone.negative_log_likelihood
-    options = Options(ablations, likelihood, settings.words, judge, settings.judge_pairs)
+    narrators = [name for name in systems if getattr(systems[name], "by", None) == Narrator.by]
+    options = Options(ablations, likelihood, settings.words, judge, settings.judge_pairs, narrators)
     return evaluate_lines(dataset, sources, lines, update, options)
 
 
