@@ -12,6 +12,7 @@ ECHO_WORDS = 6
 _THOUGHT = re.compile(r"<think>.*?(?:</think>|$)", re.S)
 _LIST_MARK = re.compile(r"^(?:[-*\u2022]+|(?:(?:line|option) )?\d+[.):])\s+", re.I)
 _DECORATION = re.compile(r"[*`#\u201c\u201d\u201e\u00ab\u00bb]|\[[^]]*]|<[^>]*>")
+_TRAILING_OFF = re.compile(r"(?:\.{2,}|\u2026)$")
 _IN_QUOTES = re.compile(r'^"([^"]*)"?,?$')
 _ENDS = ".!?\u3002\uff01\uff1f\u2026\u0964\u061f"
 _WHOLE_SENTENCES = re.compile(rf".*[{_ENDS}][\"')]?(?!\d)")
@@ -79,7 +80,7 @@ def _rows(answer: str, needs_full_stop: bool) -> Iterator[str]:
     """Each without its list mark and quotes, and without a last sentence that was cut off."""
     for row in _THOUGHT.sub("", answer).splitlines():
         row = " ".join(_DECORATION.sub("", _LIST_MARK.sub("", row.strip())).split())
-        row = _IN_QUOTES.sub(r"\1", row)
+        row = _TRAILING_OFF.sub("", _IN_QUOTES.sub(r"\1", row))
         if whole := _WHOLE_SENTENCES.match(row):
             row = whole[0]
         if whole or not needs_full_stop:

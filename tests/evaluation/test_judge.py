@@ -49,7 +49,8 @@ def test_a_good_judge_fails_the_cheats(server, arena_dataset, tmp_path):
     assert rows["human"]["judge_prefers_true_line"].value > 0.85 and "ignore" not in str(result)
     assert {headers["authorization"] for headers in server.headers} == {f"Bearer {KEY}"}
     asked = len(server.requests)
-    judged(server, arena_dataset, tmp_path, ["honest", "parrot", "borrowed"])
+    systems = [tmp_path / name for name in ("honest", "parrot", "borrowed")]
+    lpc.evaluate(systems, arena_dataset, judge="any", judge_url=server.url, judge_pairs=40)
     assert len(server.requests) == asked
     assert "for-another-server" not in str(server.headers)
     assert not [f for f in tmp_path.rglob("*") if f.is_file() and KEY in f.read_text()]

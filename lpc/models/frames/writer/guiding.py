@@ -48,6 +48,7 @@ RECENT_LINES, QUIET_SECONDS = 6, 4
 SUBJECTS_TRIED = 3
 _WHERE = re.compile(r" (?:in|on|at|to|from) the (?:middle|left|right|top|bottom|corner|front)\b.*")
 _VAGUE = re.compile(r"^(?:a way|a new|out) |  |\b(?:that|mine\w*|item|stuff|things?)\b", re.I)
+_DENIAL = re.compile(r"\b(?:not|no|nah|never)\b|n't\b", re.I)
 _EMPTY_REACTION = re.compile(
     r"\b(?:you|minecraft|game|can't|use it|make it)\b|what (?:it|that|this)(?:'s| is| has)\b"
     r"|\bfind (?:it|out)\W*$"
@@ -205,7 +206,7 @@ def _reactions(draft: Draft, looking: Prompt, lead: str, chance: random.Random) 
 
 
 def _in_persona(draft: Draft, looking: Prompt, lead: str, chance: random.Random) -> list[str]:
-    """Rewordings of the lead that still name its subject."""
+    """Rewordings of the lead that still name its subject, and do not deny it."""
     settings = draft.context.settings
     prompt = Prompt(
         PERSONA.format(settings.persona, quoted(lead)),
@@ -216,4 +217,5 @@ def _in_persona(draft: Draft, looking: Prompt, lead: str, chance: random.Random)
     )
     answers = (text.split('"')[1] for text in draft.ask(prompt, needs_sentence=False))
     lines = (line for answer in answers for line in lines_in(answer, [lead, prompt.text]))
-    return [line for line in dict.fromkeys(lines) if key_words(line) & key_words(lead)]
+    naming = (line for line in dict.fromkeys(lines) if key_words(line) & key_words(lead))
+    return [line for line in naming if not _DENIAL.search(line)]
