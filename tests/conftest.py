@@ -1,3 +1,4 @@
+import json
 import logging
 import os
 import shutil
@@ -10,7 +11,7 @@ from hypothesis import settings
 
 from lpc.execution import runtime
 from tests import arena
-from tests.footage import write_srt
+from tests.footage import ffmpeg, write_srt
 from tests.support import free_port, touch
 
 # Tests must contact no metadata service and no real bucket, however they are started.
@@ -160,6 +161,41 @@ def tiny_language_model(tmp_path_factory):
     config = LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)
     LlamaForCausalLM(config).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_writer(tmp_path_factory):
+    """SmolVLM's processor around a small network with random weights."""
+    import torch
+    from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
+
+    name = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    folder, config = tmp_path_factory.mktemp("writer"), AutoConfig.from_pretrained(name)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
+    config.vision_config.update(sizes | {"num_attention_heads": 1})
+    heads = {"num_attention_heads": 2, "num_key_value_heads": 1, "head_dim": 16}
+    config.text_config.update(sizes | heads | {"initializer_range": 0.3})
+    torch.manual_seed(0)
+    AutoModelForImageTextToText.from_config(config).save_pretrained(folder)
+    AutoProcessor.from_pretrained(name).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def pirate_dataset(sample, tmp_path_factory):
+    """Four episodes of two screenshots, whose player always says the same."""
+    import lpc
+
+    archive, folder = tmp_path_factory.mktemp("pirate"), tmp_path_factory.mktemp("pirate-data")
+    for number in range(1, 5):
+        (episode := archive / f"episode-{number}").mkdir()
+        video = sample / f"walk-0{number}.mp4"
+        ffmpeg("-i", video, "-vf", "fps=0.1", "-frames:v", 2, episode / "%d.jpg")
+        texts = ["Arr, me hearties, onward.", f"I never saw so much of it, not in {number} years."]
+        rows = ({"file_name": f"{n}.jpg", "text": text} for n, text in enumerate(texts, 1))
+        (episode / "metadata.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    lpc.ingest(archive, folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -73,6 +73,22 @@ class FrameMoment(Moment):
     span: slice  # where its frames are in the clip
 
 
+@dataclass(frozen=True, kw_only=True)
+class SceneMoment(Moment):
+    """Its `frames` are on screen while its line is spoken. Its `events` are since the last one."""
+
+    earlier: Frame | None = None  # the picture that the moment before was about
+
+    @property
+    def picture(self) -> Frame:
+        return self.frames[len(self.frames) // 2]
+
+    @property
+    def is_alone(self) -> bool:
+        """A single picture, whose line need not fit into any time."""
+        return self.patience == ESSENTIAL
+
+
 class BeatFinder:
     """Follows the story of a timeline's game, and puts its beats on the recording's clock."""
 

@@ -7,11 +7,10 @@ same questions, and their answers can be kept.
 import io
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from PIL import Image, ImageChops
 
-from lpc.commentary.moments import ESSENTIAL, Increment, Moment, frame_moments
+from lpc.commentary.moments import Increment, SceneMoment, frame_moments
 from lpc.commentary.timeline import Timeline
 from lpc.records import Frame
 
@@ -23,22 +22,6 @@ LEAST_ROOM_SECONDS = 1.5
 THUMBNAIL, CHANGED_SHARE, CHANGED_LEVEL = (64, 36), 0.03, 12
 # After this long, a smaller change will do, such as an item that has moved in a menu.
 QUIET_SECONDS, STIRRED_SHARE = 10, 0.002
-
-
-@dataclass(frozen=True, kw_only=True)
-class SceneMoment(Moment):
-    """Its `frames` are on screen while its line is spoken. Its `events` are since the last one."""
-
-    earlier: Frame | None = None  # the picture that the moment before was about
-
-    @property
-    def picture(self) -> Frame:
-        return self.frames[len(self.frames) // 2]
-
-    @property
-    def is_alone(self) -> bool:
-        """A single picture, whose line need not fit into any time."""
-        return self.patience == ESSENTIAL
 
 
 def scene_moments(timeline: Timeline) -> Iterator[Increment[SceneMoment]]:

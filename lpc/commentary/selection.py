@@ -14,11 +14,11 @@ from lpc.commentary.moments import (
     EventMoment,
     Increment,
     Moment,
+    SceneMoment,
     WindowMoment,
 )
 from lpc.commentary.narrator import Narrator
 from lpc.commentary.pacing import Opportunity
-from lpc.commentary.scenes import SceneMoment
 from lpc.commentary.writer import Candidate, Context, Writer
 from lpc.games import game_named
 from lpc.games.narration import Beat

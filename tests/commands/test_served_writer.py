@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import lpc
+from lpc.execution import runtime
 from lpc.models.language import server as served
 from lpc.records import Usage
 from tests.footage import ffmpeg
@@ -26,6 +27,7 @@ pytestmark = pytest.mark.slow
 def server(monkeypatch):
     monkeypatch.setenv("LPC_WRITER_KEY", KEY)
     monkeypatch.setattr(served, "RATE_LIMIT_PAUSE", 0)
+    monkeypatch.setattr(runtime, "is_available", lambda: False)  # so that sources go in order
     numbers = count()
     with fake_server() as started:
         started.answer = lambda _: f"My {THINGS[next(numbers) % 10]}!"

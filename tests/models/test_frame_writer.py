@@ -16,7 +16,7 @@ from lpc.models.frames.writer.drafting import tuned_prompt
 from lpc.models.frames.writer.sights import SIGHTS
 from lpc.models.language import Prompt, language_model
 from lpc.models.loading import load_model
-from lpc.settings import IMAGE_TEXT_ENCODER, CommentateSettings, resolve
+from lpc.settings import CommentateSettings, resolve
 from lpc.sources.images import to_jpeg
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
@@ -25,41 +25,7 @@ from tests.footage import ffmpeg
 from tests.servers import fake_server, words_of
 from tools.embed_sights import vectors
 
-SMALLEST = "HuggingFaceTB/SmolVLM-256M-Instruct"
-LINE = "Arr, me hearties, onward."
-
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def tiny_writer(tmp_path_factory):
-    """SmolVLM's processor around a small network with random weights."""
-    from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
-
-    folder, config = tmp_path_factory.mktemp("writer"), AutoConfig.from_pretrained(SMALLEST)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
-    config.vision_config.update(sizes | {"num_attention_heads": 1})
-    heads = {"num_attention_heads": 2, "num_key_value_heads": 1, "head_dim": 16}
-    config.text_config.update(sizes | heads | {"initializer_range": 0.3})
-    torch.manual_seed(0)
-    AutoModelForImageTextToText.from_config(config).save_pretrained(folder)
-    AutoProcessor.from_pretrained(SMALLEST).save_pretrained(folder)
-    return str(folder)
-
-
-@pytest.fixture(scope="module")
-def pirate_dataset(sample, tmp_path_factory):
-    """Four episodes of two screenshots, whose player always says the same."""
-    archive, folder = tmp_path_factory.mktemp("pirate"), tmp_path_factory.mktemp("pirate-data")
-    for number in range(1, 5):
-        (episode := archive / f"episode-{number}").mkdir()
-        video = sample / f"walk-0{number}.mp4"
-        ffmpeg("-i", video, "-vf", "fps=0.1", "-frames:v", 2, episode / "%d.jpg")
-        texts = [LINE, f"I never saw so much of it, not in {number} years."]
-        rows = ({"file_name": f"{n}.jpg", "text": text} for n, text in enumerate(texts, 1))
-        (episode / "metadata.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    lpc.ingest(archive, folder, image_encoder=IMAGE_TEXT_ENCODER)
-    return folder
 
 
 def test_it_commentates_a_video_with_nothing_trained(sample, tmp_path, command, monkeypatch):

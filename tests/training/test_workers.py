@@ -18,6 +18,7 @@ from tests.models.test_matcher import planted
 # Each worker draws its dropout and its blind tokens, so those are off. The rest only saves time.
 SMALL = {"max_steps": 3, "mixed_precision": False, "guidance": 0, "width": 16, "input_size": 16}
 SMALL |= {"dense_size": 32, "hidden": 16, "most_events": 8, "most_tokens": 16}
+SMALL |= {"compared_frames": 1}
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def tiny_t5(tmp_path_factory):
 
 
 def test_every_network_with_every_preset_gets_one_workers_losses_on_two(
-    dataset, event_dataset, tiny_t5, tiny_language_model, tmp_path
+    dataset, event_dataset, tiny_t5, tiny_language_model, tiny_writer, pirate_dataset, tmp_path
 ):
     matched, jobs = planted(dataset, tmp_path / "matched", ()), []
     for name, kind in ((name, model_class(name)) for name in MODELS):
@@ -41,13 +42,14 @@ def test_every_network_with_every_preset_gets_one_workers_losses_on_two(
                 SMALL
                 | {
                     "base": tiny_language_model if name == "event-lora" else tiny_t5,
-                    "writer": tiny_t5,
+                    "writer": tiny_writer,
                 }
                 | ({"dropout": 0} if kind.splits_batches else {})
             )
             known = {key: flags[key] for key in flags.keys() & kind.Settings.model_fields.keys()}
             data = Dataset.open(event_dataset if "events" in kind.kinds else dataset)
             data = data if kind.splits_batches else matched
+            data = Dataset.open(pirate_dataset) if name == "frame-writer" else data
             train, validation = kind.training_sources(data)
             settings, run = (
                 resolve(kind.Settings, preset, flags=known),

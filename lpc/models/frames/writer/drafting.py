@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lpc.commentary.scenes import SceneMoment
+from lpc.commentary.moments import SceneMoment
 from lpc.commentary.writer import Candidate, Context
 from lpc.language.drafts import is_whole, lines_in
 from lpc.models.frames.writer.check import Fit, PictureCheck, Seen

@@ -3,7 +3,7 @@
 from itertools import islice
 from threading import Lock
 
-from lpc.commentary.scenes import SceneMoment
+from lpc.commentary.moments import SceneMoment
 from lpc.commentary.writer import Context
 from lpc.models.frames.choosing import CANDIDATES
 from lpc.models.frames.matcher import FrameMatcher

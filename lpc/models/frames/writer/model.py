@@ -7,8 +7,8 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from lpc.commentary.moments import Increment
-from lpc.commentary.scenes import SceneMoment, scene_moments
+from lpc.commentary.moments import Increment, SceneMoment
+from lpc.commentary.scenes import scene_moments
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Candidate, Context, Spec, Writer
 from lpc.encoders import hub
