@@ -112,8 +112,8 @@ class Commentate:
     def __init__(self, commission: Commission, threads: int, on_line: OnLine | None = None) -> None:
         self.commission, self.threads, self.on_line = commission, threads, on_line
         self.writers: dict[str, Writer] = {}
-        # For Ray's workers. Ray would log the key if it were in their runtime environment.
-        self.plugins = Registrations()
+        self.plugins = Registrations()  # for Ray's workers
+        # Ray would log the key if it were in the workers' runtime environment.
         self.key = SecretStr(
             os.environ.get(WRITER_KEY, "") if commission.settings.writer_url else ""
         )

@@ -17,13 +17,13 @@ from lpc.language.drafts import lines_in
 from lpc.language.sayable import word_count
 from lpc.models.language import LanguageModel, Prompt
 from lpc.models.language.base import quoted
-from lpc.models.language.briefing import speaker_rules
+from lpc.models.language.briefing import TEMPERATURE, history_of, speaker_rules
 from lpc.models.language.lanes import Lanes
 from lpc.models.language.writers import writer_model
 from lpc.records import digest
 from lpc.settings import CommentateSettings
 
-TEMPERATURE, TOKENS_A_WORD, REMEMBERED_LINES = 0.8, 4, 3
+TOKENS_A_WORD, REMEMBERED_LINES = 4, 3
 INSTRUCTIONS = """\
 You are casting a game live. Say the quoted facts in {count} different ways, one on each row, with \
 no numbering and nothing else. End each with a full stop or an exclamation mark.
@@ -82,7 +82,7 @@ def _drafts(
         most_tokens=TOKENS_A_WORD * (word_count(facts) + 4) * settings.candidates,
         instructions=f"{INSTRUCTIONS.format(count=settings.candidates)}\n"
         + speaker_rules(settings),
-        history=f"You have just said: {quoted(said)}" if said else "",
+        history=history_of(said),
         temperature=settings.temperature or TEMPERATURE,
     )
     for answer in model.ask(prompt, context.answers):

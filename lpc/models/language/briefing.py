@@ -1,5 +1,6 @@
 """The parts of a prompt that every writer shares: who speaks, and what the log says."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from lpc.games import game_named
@@ -8,6 +9,12 @@ from lpc.language.tags import name_of
 from lpc.models.language.base import quoted
 from lpc.records import Event, Match
 from lpc.settings import CommentateSettings
+
+TEMPERATURE = 0.8  # unless the settings give one
+
+
+def history_of(said: str | Sequence[str] | None) -> str:
+    return f"You have just said: {quoted(said)}" if said else ""
 
 
 def speaker_rules(settings: CommentateSettings) -> str:

@@ -11,9 +11,8 @@ from lpc.language.drafts import is_whole, lines_in
 from lpc.models.frames.writer.check import Fit, PictureCheck, Seen
 from lpc.models.language import LanguageModel, Prompt
 from lpc.models.language.base import labelled, quoted
-from lpc.models.language.briefing import described, speaker_rules
+from lpc.models.language.briefing import TEMPERATURE, described, history_of, speaker_rules
 
-TEMPERATURE = 0.8
 LINE_TOKENS = 32
 REMEMBERED_LINES, MOST_EVENTS = 4, 12
 PLAIN = "Describe this screenshot in one short sentence."
@@ -94,7 +93,7 @@ def instructed(draft: Draft) -> Iterator[Candidate]:
         most_tokens=LINE_TOKENS * settings.candidates,
         instructions=f"{instructions}\n{speaker_rules(settings)}",
         pictures=tuple(frame.image for frame in (moment.earlier, moment.picture) if frame),
-        history=f"You have just said: {quoted(said)}" if said else "",
+        history=history_of(said),
         temperature=settings.temperature or TEMPERATURE,
     )
     echoes = [prompt.instructions, *material, *rows[-1:], "What do you say now?", *draft.examples]
@@ -116,7 +115,7 @@ def tuned_prompt(jpeg: bytes, game: str | None, previous: str | None, **options:
         f"Commentate {quoted(game)}." if game else "Commentate.",
         most_tokens=LINE_TOKENS,
         pictures=(jpeg,),
-        history=f"You have just said: {quoted(previous[:200])}" if previous else "",
+        history=history_of(previous and previous[:200]),
         **options,
     )
 

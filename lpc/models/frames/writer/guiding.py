@@ -16,10 +16,11 @@ from lpc.commentary.writer import Candidate
 from lpc.language.drafts import key_words, lines_in
 from lpc.language.sayable import spelling, word_count
 from lpc.models.frames.writer.check import Fit
-from lpc.models.frames.writer.drafting import TEMPERATURE, Draft
+from lpc.models.frames.writer.drafting import Draft
 from lpc.models.frames.writer.sights import SIGHTS, THINGS, WORDINGS
 from lpc.models.language import Prompt
 from lpc.models.language.base import estimated_usage, labelled, quoted
+from lpc.models.language.briefing import TEMPERATURE
 
 PROMPT = "You are playing this game. Say what you see, in one short sentence."
 LOOKS = ("I've found", "I'm looking at", "I can see", "Oh, there's")
