@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from lpc.commands.status import status
     from lpc.commands.train import train
     from lpc.commands.tune import tune
+    from lpc.commands.voice import voice
 
 __all__ = [
     "LpcError",
@@ -51,6 +52,7 @@ __all__ = [
     "status",
     "train",
     "tune",
+    "voice",
 ]
 
 

@@ -10,9 +10,11 @@ from pydantic import ValidationError
 
 import lpc
 from lpc.errors import escaped
+from lpc.files.text import clock
 from lpc.garbage import collect_rarely
 from lpc.interrupts import noting_interrupts
 from lpc.models import MODELS
+from lpc.records import Comment
 from lpc.settings import (
     ClusterSettings,
     CommentateSettings,
@@ -21,6 +23,7 @@ from lpc.settings import (
     Settings,
     TrainSettings,
     TuneSettings,
+    VoiceSettings,
     invalid_settings,
 )
 
@@ -42,6 +45,17 @@ Model = Annotated[
 More = Annotated[str, Parameter(help="Any other setting in docs/commands.md or docs/models.md.")]
 DryRun = Annotated[bool, Parameter(negative="", help="Only say what would be done.")]
 JsonFlag = Annotated[bool, Parameter(negative="", help="Print JSON.")]
+Video = Annotated[str | None, Parameter(help="The recording of one log.")]
+Offsets = Annotated[
+    list[str] | None,
+    Parameter(
+        negative="",
+        allow_leading_hyphen=True,
+        help="The recording's time at game time zero, such as 1:23. Repeat it for each period.",
+    ),
+]
+Details = Annotated[str | None, Parameter(help="The details or lineups of one log.")]
+Period = Annotated[int | None, Parameter(help="Take only this period of one log.")]
 Several = Parameter(negative="", consume_multiple=True)
 Unknown = Annotated[str, Parameter(show=False)]
 
@@ -139,12 +153,25 @@ def evaluate(
 
 @app.command(sort_key=5)
 def commentate(
-    source: str,
+    source: Annotated[str, Parameter(allow_leading_hyphen=True)],
     out: str,
     /,
     *,
     run: Annotated[
         str | None, Parameter(help="The folder of a trained model. It works without one.")
+    ] = None,
+    video: Video = None,
+    offset: Offsets = None,
+    details: Details = None,
+    period: Period = None,
+    follow: Annotated[
+        bool,
+        Parameter(
+            negative="", help="Cast live: SOURCE is a growing log, - or a Live Client's URL."
+        ),
+    ] = False,
+    certificate: Annotated[
+        str | None, Parameter(help="Riot's root certificate, for a Live Client's URL.")
     ] = None,
     config: Config = None,
     dry_run: DryRun = False,
@@ -152,8 +179,32 @@ def commentate(
     **more: Unknown,
 ) -> Any:
     """Write timed commentary for each source, as SRT, WebVTT and JSON Lines."""
-    flags = {**typed(settings), **more}
+    flags = {**typed(settings), **more, "follow": follow, "certificate": certificate}
+    flags |= {"video": video, "offset": offset, "details": details, "period": period}
+    flags["on_line"] = show_line if follow else None
     return lpc.commentate(source, out, run=run, config=config, dry_run=dry_run, **flags)
+
+
+def show_line(line: Comment) -> None:
+    speaker = f"{line.speaker}: " if line.speaker else ""
+    show(escaped(f"{clock(line.start)}  {speaker}{line.text}"))
+
+
+@app.command(sort_key=5.5)
+def voice(
+    files: Annotated[
+        list[str], Parameter(help="VIDEO SUBTITLES OUT, or SUBTITLES OUT for audio alone.")
+    ],
+    /,
+    *,
+    config: Config = None,
+    settings: Annotated[VoiceSettings | None, Flags] = None,
+) -> Any:
+    """Speak any subtitle file over a video. OUT is a file or a folder."""
+    if len(files) not in (2, 3):
+        raise lpc.UsageError("give VIDEO SUBTITLES OUT, or SUBTITLES OUT for audio alone")
+    *video, subtitles, out = files
+    return lpc.voice(next(iter(video), None), subtitles, out, config=config, **typed(settings))
 
 
 @app.command(sort_key=6)
@@ -171,6 +222,10 @@ def review(
     reference: Annotated[
         str, Parameter(help="The name shown for the sources' subtitles.")
     ] = "human",
+    video: Video = None,
+    offset: Offsets = None,
+    details: Details = None,
+    period: Period = None,
     config: Config = None,
     **more: More,
 ) -> Any:
@@ -181,6 +236,7 @@ def review(
         "config": config,
         **more,
     }
+    options |= {"video": video, "offset": offset, "details": details, "period": period}
     return lpc.review(source, out, run=run or (), **options)
 
 
@@ -299,9 +355,13 @@ def main(command: str | None = None) -> int:
                 return fail(error, getattr(error, "exit_status", 1))
             raise
     if result is not None:
-        encoding = sys.stdout.encoding
-        print(str(result).encode(encoding, "backslashreplace").decode(encoding))
+        show(str(result))
     return int(getattr(result, "exit_status", 0))
+
+
+def show(text: str) -> None:
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def fail(message: object, exit_status: int) -> int:

@@ -11,6 +11,7 @@ NAMES = [
         ["Alder", "Birch", "Cedar", "Hazel", "Larch", "Maple", "Olive", "Poplar", "Rowan", "Willow"]
     )
 ]
+CHAMPIONS = ["Annie", "Ashe", "Garen", "Lux", "Nami", "Jax", "Zed", "Ahri", "Sona", "Vayne"]
 
 
 def kill(seconds, killer, victim, *helpers):
@@ -47,6 +48,32 @@ def details(game=1, name_key="summonerName"):
         for n, name in enumerate(NAMES)
     ]
     return {"gameId": game, "gameDuration": 1800, "gameVersion": "13.1.1", "participants": players}
+
+
+def at(x, y):
+    return {"position": {"x": x, "y": y}}
+
+
+def whole_game(events, seconds, lead=lambda time: 0, times=None, winner=100, each=None, **stated):
+    """The files of a V5 game on the Rift, with a frame each minute. `lead` is Blue's, in gold."""
+    ending = {"type": "GAME_END", "timestamp": seconds * 1000, "winningTeam": winner}
+    frames = [
+        {
+            "timestamp": time * 1000,
+            "events": [],
+            "participantFrames": {
+                str(n): {"totalGold": 20_000 + lead(time) * (n == 1)} for n in range(1, 11)
+            },
+        }
+        for time in times or [*range(0, seconds, 60), seconds]
+    ]
+    frames[-1]["events"] = [*events, ending]
+    about = details() | {"gameDuration": seconds, "gameVersion": "15.20.1", "mapId": 11} | stated
+    about["participants"] = [
+        player | {"championName": champion} | (each or {})
+        for player, champion in zip(about["participants"], CHAMPIONS, strict=True)
+    ]
+    return {"timeline": {"frameInterval": 60_000, "gameId": 1, "frames": frames}, "match": about}
 
 
 def live_client(events):

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import SecretStr
 
+from lpc.commands.companions import Companions
 from lpc.commentary.answers import Answers
+from lpc.commentary.chapters import chapters_of
 from lpc.commentary.stream import stream_comments
 from lpc.commentary.writer import Writer
 from lpc.encoders import hub
@@ -26,18 +28,19 @@ from lpc.models.language import WRITER_KEY
 from lpc.models.loading import load_model, pretrained_models, untrained_model, with_settings
 from lpc.plugins import Registrations
 from lpc.progress import note
-from lpc.records import Comment, Commentary, Source, digest
+from lpc.records import Comment, Commentary, Match, Source, digest
 from lpc.settings import CommentateSettings
 from lpc.sources.discovery import discover
 from lpc.sources.discovery.identity import identify
 from lpc.sources.discovery.logs import LOG_SUFFIXES
 from lpc.sources.file_names import stem
+from lpc.sources.names import pronunciations, read_names, stand_ins
 from lpc.sources.timelines import open_timeline
-from lpc.storage.receipts import Subject, writing_with_receipt
+from lpc.storage.receipts import Subject
 from lpc.storage.run import Run
 
 if TYPE_CHECKING:
-    from lpc.outputs.voice import Voice
+    from lpc.outputs.voice import Speakers
 
 # Below this much input, starting Ray takes longer than the work.
 WORTH_RAY_BYTES = 200 * 2**20
@@ -46,15 +49,25 @@ OnLine = Callable[[Source, Comment], None]
 
 
 class Voiced(NamedTuple):
-    """Where the videos with a voice-over go."""
+    """Where the spoken commentary goes."""
 
     folder: Location
     stems: dict[str, str]
 
 
-def sources_to_commentate(path: PathLike, settings: CommentateSettings) -> list[Source]:
+def can_be_voiced(source: Source) -> bool:
+    return bool(source.recording) or source.kind == "events"
+
+
+def sources_to_commentate(
+    path: PathLike, settings: CommentateSettings, companions: Companions | None = None
+) -> list[Source]:
+    read_names(settings.names)  # a fault in it is no source's
     found = discover(path, settings.language)
-    return identify([source for source in found.sources if source.kind != "subtitles"], found.index)
+    sources = [source for source in found.sources if source.kind != "subtitles"]
+    if companions:
+        sources = [companions.attached_to(sources, settings.language)]
+    return identify(sources, found.index)
 
 
 def logs_by_video(found: list[Source], settings: CommentateSettings) -> dict[str, Source]:
@@ -131,20 +144,24 @@ class Commentate:
         return self.writers[name]
 
     @cached_property
-    def voice(self) -> Voice:
-        from lpc.outputs.voice import Voice
+    def speakers(self) -> Speakers:
+        from lpc.outputs.voice import Speakers
 
-        return Voice(self.commission.settings.voice_model)
+        return Speakers(self.commission.settings)
 
-    def speak(self, source: Source, comments: list[Comment], target: Location) -> None:
-        from lpc.outputs.remux import rewrite, suffix_for
-        from lpc.outputs.voice import VoiceOver
+    def speak(
+        self, source: Source, match: Match | None, said: Commentary, target: Location
+    ) -> None:
+        from lpc.outputs.remux import suffix_for
+        from lpc.outputs.voice import write_voiced
 
-        video = Location(str(source.recording))
-        file = Location(f"{target}.voiced{suffix_for(video)}")
-        with writing_with_receipt(file, Subject.of(source)) as draft:
-            mixer = VoiceOver(self.voice, comments)
-            rewrite(video, draft, file.suffix, mixer=mixer, subtitles=comments)
+        video = Location(source.recording) if source.recording else None
+        file = Location(f"{target}.voiced{suffix_for(video) if video else '.m4a'}")
+        sounds = pronunciations(read_names(self.commission.settings.names), match)
+        speech = self.speakers.voice_over(
+            said.comments or [], sounds, stand_ins(match) if match else {}
+        )
+        write_voiced(video, file, speech, said.chapters, Subject.of(source))
 
     def __call__(self, source: Source) -> Commentary:
         writer, commission = self.writer_for(source), self.commission
@@ -165,13 +182,20 @@ class Commentate:
             return Commentary(None, cause_of(error), answers.usage)
         finally:
             answers.save()
+        said = Commentary(comments, timeline.damage, answers.usage)
+        if source.kind == "events":
+            last = max(
+                [1, timeline.log.timing.recorded(timeline.log.end), *(c.end for c in comments)]
+            )
+            end = timeline.duration if math.isfinite(timeline.duration) else last
+            said = said._replace(chapters=chapters_of(timeline.log, end), end=end)
         try:
-            if (voiced := commission.voiced) and source.recording:
+            if (voiced := commission.voiced) and can_be_voiced(source):
                 voiced.folder.require_shared()
-                self.speak(source, comments, voiced.folder / voiced.stems[source.key])
+                self.speak(source, timeline.match, said, voiced.folder / voiced.stems[source.key])
         except Exception as error:  # the lines are still worth having
-            return Commentary(comments, f"it has no voice-over: {cause_of(error)}", answers.usage)
-        return Commentary(comments, timeline.damage, answers.usage)
+            return said._replace(problem=f"it has no voice-over: {cause_of(error)}")
+        return said
 
 
 def commentaries(

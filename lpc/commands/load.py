@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from lpc import plugins
@@ -22,6 +23,7 @@ from lpc.progress import note
 from lpc.records import Comment
 from lpc.settings import CommentateSettings, resolve
 from lpc.sources.memory import Gameplay, timeline_of
+from lpc.sources.names import read_names, renamed
 from lpc.sources.timelines import open_timeline
 from lpc.storage.run import Run
 
@@ -73,6 +75,8 @@ class Commentator:
             timeline = open_timeline(sources[0], settings, writer.sampling, CORES, log)
         elif (timeline := timeline_of(gameplay, writer.sampling, is_live)) is None:
             return
+        else:
+            timeline.rename(partial(renamed, table=read_names(settings.names)))
         if "events" not in writer.kinds and timeline.frames == ():
             raise UsageError(f"{self.name} commentates pictures, and was given none")
         yield from stream_comments(writer, timeline, settings)

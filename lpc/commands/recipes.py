@@ -20,7 +20,8 @@ def recipes(
     model = finished and (finished.plan, finished.training.finished_at, finished.training.history)
     writer = None if settings.writer_url else settings.writer
     # These settings may name files, which can change.
-    named = [Location.of(p) for p in (settings.data_dragon, settings.voice_model, writer) if p]
+    voices = settings.voice_model, settings.analyst_voice_model
+    named = [Location.of(p) for p in (settings.data_dragon, settings.names, *voices, writer) if p]
     files = [info.stamp for p in named for info in (p.info(), *p.files(recursive=True).values())]
     shared = digest(model, settings.essentials(), files, _code(finished.plan if finished else None))
     given = {s.key: filter(None, (s, logs.get(s.path))) for s in sources if s.content}
@@ -31,7 +32,8 @@ def _inputs(source: Source) -> tuple[object, ...]:
     # A large video's content is only a sample of it, so its size and time count too.
     stamps = [info.stamp for path, info in source.files.items() if path == source.recording]
     companions = source.subtitles_content, source.details_content, source.video_content
-    return source.content, companions, stamps, source.period, source.offset, source.game
+    offsets = source.offset, source.later_offsets
+    return source.content, companions, stamps, source.period, offsets, source.game
 
 
 def _code(plan: Plan | None) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from lpc.commands.commentating import Commission, commentaries, logs_by_video, sources_to_commentate
+from lpc.commands.companions import Companions, Time
 from lpc.commands.systems import is_run, names_for
 from lpc.commentary.answers import ANSWERS_FOLDER
 from lpc.errors import UsageError, cause_of
@@ -22,8 +23,8 @@ from lpc.outputs.summary import Problem, Result
 from lpc.progress import progress
 from lpc.records import Comment, Source
 from lpc.settings import CommentateSettings, SamplingSettings, resolve
-from lpc.sources.match import load_match
 from lpc.sources.recording import Recording
+from lpc.sources.timelines import named_match
 from lpc.storage.metadata import claim
 from lpc.storage.receipts import require_replaceable
 from lpc.storage.run import Run
@@ -58,6 +59,10 @@ def review(
     share_hours: float | None = None,
     reference: str = HUMAN,
     config: PathLike | None = None,
+    video: PathLike | None = None,
+    offset: Time | Sequence[Time] | None = None,
+    details: PathLike | None = None,
+    period: int | None = None,
     **settings: Any,
 ) -> Reviewed:
     """Each `run` is a trained model or a folder of commentary. With none, the narrator speaks.
@@ -69,7 +74,7 @@ def review(
         raise UsageError("review pages have no voice-over; use `lpc commentate --voice`")
     if share_hours is not None and (folder.is_local or not 0 < share_hours <= LONGEST_SHARE_HOURS):
         raise UsageError(f"--share-hours is for an OUT on s3://, and at most {LONGEST_SHARE_HOURS}")
-    sources = sources_to_commentate(source, chosen)
+    sources = sources_to_commentate(source, chosen, Companions(video, offset, details, period))
     systems = _named(Location.each(run), reference)
     claim(folder, "review", r"(index|[0-9a-f]{16})\.html")
     for name in (INDEX, *map(page_name, sources)):
@@ -132,7 +137,7 @@ def _page(page: Page, folder: Location, settings: CommentateSettings) -> Page:
     video = source.recording
     page = replace(page, video=playable_copy(Location(video), folder) if video else None)
     if source.kind == "events":
-        match, lines = load_match(source, settings.data_dragon, language=settings.language)
+        match, lines = named_match(source, settings)
         # A broadcast's other games have separate pages.
         first, last = map(match.timing.recorded, (min(0, match.events[0].clock), match.end))
         return replace(

@@ -18,7 +18,7 @@ LEAST_FILLER_WORDS = 4
 LOOP_WORDS = 3
 
 # Who did what in a denial or a passive is too hard to tell, so the narrator reports those events.
-_TURNS_IT_ROUND = re.compile(
+TURNS_IT_ROUND = re.compile(
     r"n['\u2019]t\b|\b(?:no|not|never|fail\w*|almost|nearly|dies|(?:goes|went) down|slain)\b"
     r"|(?:\b(?:is|was|gets|got|been)|['\u2019]s) (?:\w+ed|taken|shut|cut)\b",
     re.I,
@@ -147,11 +147,11 @@ class Guard:
             listed = self.claims.patterns.get(report.name)
             is_listed = listed and listed.fullmatch(text, report.start, report.end)
             if _DENIES_WHAT_FOLLOWS.search(text[start : report.start]) or (
-                is_listed and _TURNS_IT_ROUND.search(text[start:end])
+                is_listed and TURNS_IT_ROUND.search(text[start:end])
             ):
                 return False
             doers, people = before, in_clause
-        elif _TURNS_IT_ROUND.search(text):
+        elif TURNS_IT_ROUND.search(text):
             return False
         else:
             doers = before or people

@@ -94,7 +94,7 @@ class BeatFinder:
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.story = game_named(timeline.log.game).story()
+        self.story = game_named(timeline.log.game).story(timeline.log)
         self.latest = -math.inf
 
     def advance(
@@ -120,7 +120,7 @@ def beat_moments(timeline: Timeline) -> Iterator[Increment[BeatMoment]]:
     beats = BeatFinder(timeline)
     for clock in timeline.follow():
         until = timeline.log.timing.earliest(clock) + REACTION_SECONDS
-        yield Increment(list(beats.advance(clock)), until)
+        yield Increment(list(beats.advance(clock)), until, timeline.duration)
 
 
 def event_moments(
@@ -144,7 +144,7 @@ def event_moments(
                     event=event,
                 )
             )
-        yield Increment(moments, match.timing.earliest(clock) + REACTION_SECONDS)
+        yield Increment(moments, match.timing.earliest(clock) + REACTION_SECONDS, timeline.duration)
 
 
 def window_moments(timeline: Timeline, seconds: float) -> Iterator[Increment[WindowMoment]]:
@@ -174,7 +174,8 @@ def window_moments(timeline: Timeline, seconds: float) -> Iterator[Increment[Win
                 for window in batch
             ]
             is_last = has_ended and done == len(windows)
-            yield Increment(moments, math.inf if is_last else match.timing.earliest(batch[-1].end))
+            until = math.inf if is_last else match.timing.earliest(batch[-1].end)
+            yield Increment(moments, until, timeline.duration)
 
 
 def frame_moments(timeline: Timeline, neighbours: int = 0) -> Iterator[Increment[FrameMoment]]:

@@ -11,6 +11,7 @@ from lpc.records import Match, digest
 
 # Further behind the play than this, the narrator keeps to the facts, or sums them up.
 HURRY_SECONDS = 6
+PROMPT_SECONDS, TRIES = 1, 2
 
 
 class Narrator(Writer):
@@ -25,12 +26,25 @@ class Narrator(Writer):
         def line(moment: BeatMoment) -> Iterator[Candidate]:
             if moment.events and all(id(event) in context.told for event in moment.events):
                 return
-            hurried = context.now - moment.happened_at > HURRY_SECONDS
-            beat = (hurried and _summary(moment, context)) or moment.beat
-            if text := phraser.line(beat, hurried, context.settings.censor):
-                yield Candidate(text, [event.as_evidence(match.timing) for event in beat.evidence])
+            is_behind = context.now - moment.happened_at > HURRY_SECONDS
+            beat = (is_behind and _summary(moment, context)) or moment.beat
+            hurried = is_behind or _is_overtaken(moment, context)
+            evidence = [event.as_evidence(match.timing) for event in beat.evidence]
+            speaker = beat.speaker if context.settings.casters > 1 else None
+            for _ in range(TRIES):  # pacing passes over a line that is too like an earlier one
+                if text := phraser.line(beat, hurried, context.settings.censor):
+                    yield Candidate(text, evidence, speaker=speaker)
 
         return list(map(line, moments))
+
+
+def _is_overtaken(moment: BeatMoment, context: Context) -> bool:
+    """Whether a later major event is already waiting to be called."""
+    if moment.beat.weight < Weight.ESSENTIAL or context.now - moment.happened_at <= PROMPT_SECONDS:
+        return False
+    game = game_named(context.timeline.log.game)
+    since = context.timeline.events_during(moment.happened_at, context.now)
+    return any(game.facts(event) and event not in moment.events for event in since)
 
 
 def _summary(moment: BeatMoment, context: Context) -> Beat | None:
@@ -44,7 +58,9 @@ def _summary(moment: BeatMoment, context: Context) -> Beat | None:
     if len(events) < 2:
         return None
     context.told.update(waiting)
-    return Beat(events[-1].clock, Weight.ESSENTIAL, game.sum_up(events), events)
+    return Beat(
+        events[-1].clock, Weight.ESSENTIAL, game.sum_up(events, context.timeline.log), events
+    )
 
 
 def _phraser_for(match: Match) -> Phraser:

@@ -5,11 +5,13 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
 from lpc.commentary.moments import ESSENTIAL, Increment
 from lpc.commentary.writer import Candidate, Context
+from lpc.games.narration import Weight
 from lpc.language.sayable import word_count
 from lpc.records import Comment
 from lpc.settings import CommentateSettings
@@ -86,7 +88,8 @@ def schedule(stream: Iterable[Increment[Opportunity]], context: Context) -> Iter
         if backlog:
             chosen = backlog.popleft()
             # Said afterwards, an earlier remark would describe a state that has passed.
-            waiting = [one for one in waiting if one.time >= chosen.time]
+            # A summary looks back anyway.
+            waiting = [w for w in waiting if w.time >= chosen.time or w.patience >= Weight.SUMMARY]
             if upcoming.until <= now:
                 said_ahead.append((now, max(now, rested)))
         elif upcoming.until <= now:
@@ -120,10 +123,10 @@ def _take(
     for candidate in chosen.candidates:
         text, evidence, by = candidate.text, candidate.evidence or [], candidate.by or chosen.by
         seconds = speaking_seconds(text, context.settings)
-        is_new = chosen.patience == ESSENTIAL or not _repeats(text, said)
+        is_new = chosen.patience >= Weight.SUMMARY or not _repeats(text, said)
         if is_new and upcoming.has_room(now + seconds):
             start, end = round(now, 3), round(now + seconds, 3)
-            said.append(Comment(start, end, text, evidence, by, chosen.clock))
+            said.append(Comment(start, end, text, evidence, by, chosen.clock, candidate.speaker))
             return said[-1], seconds
     return None
 
@@ -142,5 +145,6 @@ def _repeats(text: str, said: Iterable[Comment]) -> bool:
     return any(len(words & other) >= SAME_WORDS * len(words | other) for other in others)
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+@lru_cache(2**10)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text.casefold()))

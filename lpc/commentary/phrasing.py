@@ -42,6 +42,4 @@ class Phraser:
             shuffled = self.random.sample(key, len(key))
             self.unused[key] = sorted(shuffled, key=lambda wording: wording != self.last.get(key))
         self.last[key] = self.unused[key].pop()
-        fields = {name: str(value) for name, value in phrase.fields.items()}
-        capitals = {name.capitalize(): text[:1].upper() + text[1:] for name, text in fields.items()}
-        return self.last[key].format(**capitals, **fields)
+        return phrase.worded(self.last[key])

@@ -25,6 +25,7 @@ class Timeline:
     damage: str | None = None  # why part of the source could not be read
     # The game time before which every event has arrived.
     complete_until: float = math.inf
+    _is_live: bool = False
     _arriving: Iterator[Event | float] | None = None
     _with_roster: Callable[[list[Event]], Match] | None = None
 
@@ -34,15 +35,18 @@ class Timeline:
         match: Match,
         arriving: Iterable[Event | float],
         with_roster: Callable[[list[Event]], Match] | None = None,
+        is_live: bool = False,
     ) -> Timeline:
         """A log that arrives event by event. A number says that the game's clock has reached it.
 
         `match` has what is known before play starts. For a log that names its players only in its
-        events, `with_roster` makes a match of the events so far.
+        events, `with_roster` makes a match of the events so far. Where it `is_live`, the clock is
+        an estimate, and an event may be earlier than the last number.
         """
         return cls(
             match=replace(match, events=[]),
             complete_until=-math.inf,
+            _is_live=is_live,
             _arriving=iter(arriving),
             _with_roster=with_roster,
         )
@@ -57,6 +61,12 @@ class Timeline:
     def roster_may_grow(self) -> bool:
         return self._with_roster is not None
 
+    def rename(self, rename: Callable[[Match], Match]) -> None:
+        """Applies to the match as it is, and to any that is made of its later events."""
+        self.match = self.match and rename(self.match)
+        if with_roster := self._with_roster:
+            self._with_roster = lambda events: rename(with_roster(events))
+
     def log_with_roster(self) -> Match:
         """The match with every player named so far, which can cost a pass over its events."""
         return self._with_roster(self.log.events) if self._with_roster else self.log
@@ -70,24 +80,25 @@ class Timeline:
             self.match, self.complete_until = self.log_with_roster(), math.inf
             self._arriving = self._with_roster = None
         elif isinstance(entry, Event):
-            if entry.clock < self.complete_until:
+            if entry.clock < self.complete_until and not self._is_live:
                 raise UsageError(
                     f"an event at {entry.clock:g} s came after the log had reached "
                     f"{self.complete_until:g} s; a stream of events must be in order of time"
                 )
             self.log.events.append(entry)
             self.match = replace(self.log, end=max(self.log.end, entry.clock))
-            self.complete_until = entry.clock
+            self.complete_until = max(self.complete_until, entry.clock)
         else:
             self.complete_until = max(self.complete_until, entry)
         return True
 
     def follow(self) -> Iterator[float]:
         """Reads the log to its end. Yields `complete_until` whenever there is more to work on."""
-        while True:
-            if self.log.events:
+        given = None
+        while True:  # `events_during` may have read on meanwhile, even to the end
+            if self.log.events and given != (given := (self.complete_until, len(self.log.events))):
                 yield self.complete_until
-            if not self.read_event():
+            elif not self.read_event():
                 return
 
     def events_during(self, start: float, end: float) -> list[Event]:

@@ -27,6 +27,7 @@ class Candidate(NamedTuple):
     # For one event's lines: the writer finds that it tells the event, in words that no list has.
     tells_event: bool = False
     by: str | None = None  # who wrote it, if not its writer
+    speaker: str | None = None  # which of two casters says it
 
 
 @dataclass

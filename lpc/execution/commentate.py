@@ -20,17 +20,34 @@ from lpc.execution.data import (
 from lpc.execution.gpus import ON_CPU, inspect_card, sharers, wants_gpu
 from lpc.execution.waiting import acquire
 from lpc.progress import note
-from lpc.records import Comment, Commentary, Source, Usage
+from lpc.records import Chapter, Comment, Commentary, Source, Usage
 from lpc.storage.source_batches import SOURCE, source_from, source_struct
 
 WEIGHT_BYTES_PER_CORE = 10**9
 
 _TEXT, _SECONDS = pa.string(), pa.float64()
 COMMENT = pa.struct(
-    {"start": _SECONDS, "end": _SECONDS, "text": _TEXT, "evidence": _TEXT, "by": _TEXT}
+    {
+        "start": _SECONDS,
+        "end": _SECONDS,
+        "text": _TEXT,
+        "evidence": _TEXT,
+        "by": _TEXT,
+        "speaker": _TEXT,
+    }
 )  # evidence is JSON
+CHAPTER = pa.struct({"start": _SECONDS, "title": _TEXT})
 USAGE = pa.struct({field.name: pa.int64() for field in fields(Usage)})
-RESULTS = pa.schema({"key": _TEXT, "comments": pa.list_(COMMENT), "problem": _TEXT, "usage": USAGE})
+RESULTS = pa.schema(
+    {
+        "key": _TEXT,
+        "comments": pa.list_(COMMENT),
+        "problem": _TEXT,
+        "usage": USAGE,
+        "chapters": pa.list_(CHAPTER),
+        "end": _SECONDS,
+    }
+)
 
 
 class CommentateBatch:
@@ -39,10 +56,17 @@ class CommentateBatch:
 
     def __call__(self, batch: pa.Table) -> Iterator[pa.Table]:
         for source in map(source_from, batch.to_pylist()):
-            comments, problem, usage = self.commentate(source)
+            comments, problem, usage, chapters, end = self.commentate(source)
             rows = [vars(c) | {"evidence": json.dumps(c.evidence)} for c in comments or ()]
             yield pa.table(
-                [[source.key], [None if comments is None else rows], [problem], [vars(usage)]],
+                [
+                    [source.key],
+                    [None if comments is None else rows],
+                    [problem],
+                    [vars(usage)],
+                    [list(chapters)],
+                    [end],
+                ],
                 schema=RESULTS,
             )
 
@@ -99,4 +123,8 @@ def commentate_on_ray(
             comments = row["comments"] and [
                 Comment(**c | {"evidence": json.loads(c["evidence"])}) for c in row["comments"]
             ]
-            yield by_key[row["key"]], Commentary(comments, row["problem"], Usage(**row["usage"]))
+            usage, chapters = Usage(**row["usage"]), [Chapter(**c) for c in row["chapters"]]
+            yield (
+                by_key[row["key"]],
+                Commentary(comments, row["problem"], usage, chapters, row["end"]),
+            )

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -51,9 +52,17 @@ class Game(ABC):
     def beats(self, match: Match) -> Iterator[Beat]:
         """What the narrator could say. A beat may use nothing that happens after its time."""
 
-    def story(self) -> Story:
+    def story(self, match: Match) -> Story:
         """Gives the beats of a log that is growing. Override it if `beats` is too slow to rerun."""
         return Retelling(self.beats)
+
+    def highlights(self, match: Match) -> Iterator[tuple[float, str]]:
+        """The game time and a title for each moment that deserves a chapter, best first."""
+        major = [event for event in match.events if self.facts(event)]
+        names, uses = match.spoken_names(), Counter(event.type for event in major)
+        for event in sorted(major, key=lambda event: uses[event.type]):
+            what, who = event.type.replace("_", " ").capitalize(), event.actor or event.team
+            yield event.clock, f"{what}: {names.get(who, who)}" if who else what
 
     def fact_patterns(self, match: Match) -> Mapping[str, str]:
         return self.fact_words

@@ -1,22 +1,28 @@
 """What a game tells its story with: beats, and the phrases that they are made of."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache
 from typing import Any, Protocol, runtime_checkable
 
-from lpc.records import Event, Match
+from lpc.records import CASTER, Event, Match
 
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-ORDINALS = ("", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+ORDINALS = (
+    *("", "first", "second", "third", "fourth", "fifth"),
+    *("sixth", "seventh", "eighth", "ninth", "tenth"),
+)
 
 
 class Weight(float, Enum):
     """How many seconds a beat stays worth saying."""
 
     PASSING = 4
+    TIMELY = 8
     COLOUR = 20
+    SUMMARY = 90
     ESSENTIAL = math.inf
 
 
@@ -26,6 +32,11 @@ class Phrase:
     fields: dict[str, Any] = field(default_factory=dict)
     optional: bool = False
 
+    def worded(self, wording: str) -> str:
+        fields = {name: str(value) for name, value in self.fields.items()}
+        capitals = {name.capitalize(): text[:1].upper() + text[1:] for name, text in fields.items()}
+        return wording.format(**capitals, **fields)
+
 
 @dataclass(frozen=True)
 class Beat:
@@ -33,6 +44,7 @@ class Beat:
     weight: Weight
     phrases: list[Phrase]
     evidence: list[Event]
+    speaker: str = CASTER  # if there are two
 
 
 class Story(Protocol):
@@ -47,7 +59,7 @@ class Story(Protocol):
 class SumsUp(Protocol):
     """A game whose major events may come faster than they can be told."""
 
-    def sum_up(self, events: list[Event]) -> list[Phrase]: ...
+    def sum_up(self, events: list[Event], match: Match) -> list[Phrase]: ...
 
 
 class Retelling:
@@ -65,12 +77,17 @@ class Retelling:
 
 def say(wordings: str, **fields: Any) -> Phrase:
     """`wordings` are alternatives, separated by `|`."""
-    return Phrase(tuple(wording.strip() for wording in wordings.split("|")), fields)
+    return Phrase(_alternatives(wordings), fields)
 
 
 def aside(wordings: str, **fields: Any) -> Phrase:
     """A phrase that is dropped when the narrator is behind."""
-    return Phrase(say(wordings).wordings, fields, optional=True)
+    return Phrase(_alternatives(wordings), fields, optional=True)
+
+
+@cache
+def _alternatives(wordings: str) -> tuple[str, ...]:
+    return tuple(wording.strip() for wording in wordings.split("|"))
 
 
 def number(value: int) -> str:
@@ -78,22 +95,21 @@ def number(value: int) -> str:
 
 
 def ordinal(value: int) -> str:
-    return ORDINALS[value] if value < len(ORDINALS) else "latest"
+    if value < len(ORDINALS):
+        return ORDINALS[value]
+    ending = "th" if value % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(value % 10)
+    return f"{value}{ending or 'th'}"
 
 
-def listed(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+def count(value: int, noun: str) -> str:
+    """As in "1 kill" and "2 passes"."""
+    return f"{value:,} {noun}{'' if value == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
-def bursts(events: list[Event], gap: float, longest: float) -> Iterator[tuple[float, list[Event]]]:
-    """Groups events that come close together, each with the time when it is known to be over."""
-    burst: list[Event] = []
-    closes = 0.0
-    for event in events:
-        if burst and event.clock > closes:
-            yield closes, burst
-            burst = []
-        burst.append(event)
-        closes = min(event.clock + gap, burst[0].clock + longest)
-    if burst:
-        yield closes, burst
+def minutes(seconds: float) -> str:
+    return count(int(seconds // 60), "minute")
+
+
+def listed(items: Sequence[object]) -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last

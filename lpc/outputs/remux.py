@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 
 from lpc.errors import SourceError
 from lpc.files.location import Location
+from lpc.outputs.chapters import spans
 from lpc.outputs.commentary import inert
-from lpc.records import Comment
-from lpc.sources.video.container import Video, open_video, shown_at
+from lpc.records import Chapter, Comment
+from lpc.sources.video.container import Video, length_of, open_video, shown_at
 from lpc.sources.video.sound import Resampler
 
 RATE = 48_000
 FORMATS = {".mp4": "mp4", ".mkv": "matroska"}
+AUDIO = {".m4a": ("ipod", "aac"), ".wav": ("wav", "pcm_s16le")}
 IN_MP4 = ("h264", "hevc", "av1", "vp9", "mpeg4")
 GAP_SAMPLES = RATE // 10
 MILLISECOND = Fraction(1, 1000)
@@ -32,7 +34,7 @@ Stereo = NDArray[np.float32]  # (2, samples)
 
 
 class Mixer(Protocol):
-    end: float  # when it has nothing more to add
+    end: float  # when it has nothing more to add, as far as it knows yet
 
     def __call__(self, sound: Stereo, first: int) -> Stereo: ...
 
@@ -50,6 +52,7 @@ def rewrite(
     span: tuple[float, float] = (0, math.inf),
     mixer: Mixer | None = None,
     subtitles: Sequence[Comment] = (),
+    chapters: Sequence[Chapter] = (),
     encode: bool = False,
 ) -> None:
     """A span starts at the keyframe before it. With `encode`, the picture becomes H.264."""
@@ -63,6 +66,7 @@ def rewrite(
             heard = next(iter(video.container.streams.audio), None)
             sound = Soundtrack(out, mixer) if heard or mixer else None
             cues = _cues(out, suffix, subtitles)
+            _set_chapters(out, chapters, length_of(file) if chapters else 0)
             origin, packets = _from_keyframe(video, span[0])
             for packet in packets:
                 stamp = packet.pts if packet.dts is None else packet.dts
@@ -83,6 +87,25 @@ def rewrite(
                 sound.finish(picture.end)
     except (av.FFmpegError, ValueError) as error:
         raise SourceError(f"its video cannot be copied ({error}); convert it to H.264") from error
+
+
+def write_audio(path: str, suffix: str, mixer: Mixer, chapters: Sequence[Chapter]) -> None:
+    container, codec = AUDIO[suffix]
+    with av.open(path, "w", container) as out:
+        sound = Soundtrack(out, mixer, codec)
+        _set_chapters(out, chapters, mixer.end)
+        while sound.written < round(mixer.end * RATE):
+            sound.fill(mixer.end)
+        sound.finish(mixer.end)
+
+
+def _set_chapters(out: Any, chapters: Sequence[Chapter], end: float) -> None:
+    out.set_chapters(
+        [
+            {"id": n, "start": a, "end": b, "time_base": MILLISECOND, "metadata": {"title": title}}
+            for n, (a, b, title) in enumerate(spans(chapters, end), 1)
+        ]
+    )
 
 
 def _from_keyframe(video: Video, start: float) -> tuple[float, Iterator[Any]]:
@@ -163,11 +186,11 @@ class Encoded:
 
 
 class Soundtrack:
-    """Stereo AAC with no gaps, so that it stays in step with the picture in any player."""
+    """Stereo with no gaps, so that it stays in step with the picture in any player."""
 
-    def __init__(self, out: Any, mixer: Mixer | None) -> None:
+    def __init__(self, out: Any, mixer: Mixer | None, codec: str = "aac") -> None:
         self.out, self.mixer, self.written = out, mixer, 0
-        self.stream = out.add_stream("aac", RATE, layout="stereo", bit_rate=160_000)
+        self.stream = out.add_stream(codec, RATE, layout="stereo", bit_rate=160_000)
         self.resampler = Resampler("fltp", "stereo", RATE)
 
     def add(self, packet: Any, origin: float) -> None:
@@ -182,7 +205,7 @@ class Soundtrack:
             self._write(np.zeros((2, min(missing, RATE)), np.float32))
 
     def finish(self, end: float) -> None:
-        self.fill(max(end, self.mixer.end if self.mixer else 0))
+        self.fill(end)
         self.out.mux(self.stream.encode(None))
 
     def _write(self, samples: Stereo) -> None:

@@ -1,7 +1,18 @@
 """The record types that every layer shares. Times are seconds from the start of the recording."""
 
 from lpc.records.match import Entity, Event, Match, Piece, Timing, Window
-from lpc.records.media import SPEECH_RATE, Comment, Commentary, Frame, Line, Sound, Usage
+from lpc.records.media import (
+    ANALYST,
+    CASTER,
+    SPEECH_RATE,
+    Chapter,
+    Comment,
+    Commentary,
+    Frame,
+    Line,
+    Sound,
+    Usage,
+)
 from lpc.records.sources import (
     LEAST_STORED_BYTES,
     SPLITS,
@@ -17,10 +28,13 @@ from lpc.records.sources import (
 from lpc.records.stamps import digest, now
 
 __all__ = [
+    "ANALYST",
+    "CASTER",
     "LEAST_STORED_BYTES",
     "SPEECH_RATE",
     "SPLITS",
     "WHOLE",
+    "Chapter",
     "Comment",
     "Commentary",
     "Entity",

@@ -1,5 +1,6 @@
 """What lies on a recording's clock: frames, sound, people's lines and lpc's comments."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,6 +25,15 @@ class Line(NamedTuple):
     text: str
 
 
+# Who speaks, where there are two: one calls the play, and one explains it.
+CASTER, ANALYST = "Caster", "Analyst"
+
+
+class Chapter(NamedTuple):
+    start: float
+    title: str
+
+
 @dataclass(frozen=True)
 class Comment:
     """A line of generated commentary, and what it rests on."""
@@ -35,6 +45,7 @@ class Comment:
     by: str = "model"  # or "narrator"
     # The game time that it is about, where that is known. It may be spoken a little later.
     clock: float | None = field(default=None, compare=False, repr=False)
+    speaker: str | None = None  # only where there are two
 
 
 @dataclass(frozen=True)
@@ -56,3 +67,5 @@ class Commentary(NamedTuple):
     comments: list[Comment] | None  # None if it failed
     problem: str | None = None  # why it failed, or why part of it has no comments
     usage: Usage = Usage()
+    chapters: Sequence[Chapter] = ()  # of a match
+    end: float = 0.0  # of the last chapter

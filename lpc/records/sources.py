@@ -55,6 +55,7 @@ class Source:
     details: str | None = None
     period: int | None = None
     offset: float | None = None  # the recording's time at game time zero, if it is given
+    later_offsets: tuple[float, ...] = ()  # and at the start of each later period
     video: str | None = None  # a separate source, which holds the lines of its recording
 
     # Its files and any video by path, until `identify` has named them by what they hold.

@@ -1,7 +1,7 @@
 """The settings of every command, and how they are chosen."""
 
 from lpc.settings.base import NumberList, Settings, Values, Words
-from lpc.settings.commentate import CommentateSettings
+from lpc.settings.commentate import CommentateSettings, VoiceSettings
 from lpc.settings.resolution import (
     chosen_values,
     invalid_settings,
@@ -33,6 +33,7 @@ __all__ = [
     "TrainSettings",
     "TuneSettings",
     "Values",
+    "VoiceSettings",
     "Words",
     "chosen_values",
     "invalid_settings",

@@ -40,9 +40,19 @@ def _text(given: Any) -> Any:
     return os.fspath(given) if isinstance(given, os.PathLike) else given
 
 
-class CommentateSettings(Settings):
+class VoiceSettings(Settings):
     stage = "commentate"
-    incidental: ClassVar[set[str]] = {"writer_requests"}
+
+    names: Folder = None
+    """A table of what players and teams are called, and how that is pronounced."""
+    voice_model: str = "en_US-ljspeech-medium"
+    """A Piper voice, by its name or its .onnx file."""
+    analyst_voice_model: str = "en_US-john-medium"
+    """The voice of the second caster."""
+
+
+class CommentateSettings(VoiceSettings):
+    incidental: ClassVar[set[str]] = {"writer_requests", "follow_timeout"}
 
     writer: Annotated[str | None, BeforeValidator(_text)] = None
     """The language model: a hub id or a folder, or with --writer-url the server's name for it."""
@@ -64,6 +74,8 @@ class CommentateSettings(Settings):
     """The speaking pace that sets how long a line lasts."""
     talkativeness: float = Field(0.7, ge=0, le=1)
     """The most of the time to spend speaking. Lower also asks more of a line. 0: major events."""
+    casters: int = Field(1, ge=1, le=2)
+    """With 2, the narrator's calls and its analysis go to two speakers, who have a voice each."""
     guard: bool = True
     """Say nothing that the log does not support, nor a written line that fits no frame."""
     candidates: int = Field(4, ge=1, le=32)
@@ -75,9 +87,9 @@ class CommentateSettings(Settings):
     game: str | None = None
     """The game, for a language model or a run that knows several. By default, from the frames."""
     voice: Annotated[bool, AfterValidator(can_speak)] = False
-    """Also write each video with the lines spoken over it. Needs the `voice` extra."""
-    voice_model: str = "en_US-ljspeech-medium"
-    """A Piper voice, by its name or its .onnx file."""
+    """Also speak the lines, over the video or else as audio. Needs the `voice` extra."""
+    follow_timeout: float | None = Field(None, gt=0)
+    """With --follow: seconds to wait for a silent log (900) or a client that is gone (120)."""
     language: str = "en"
     """Which subtitles a log is aligned with, when it has several."""
     decoder: Decoder = "pyav"

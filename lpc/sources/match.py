@@ -5,17 +5,20 @@ from dataclasses import replace
 
 from lpc.errors import SourceError
 from lpc.files.location import Location
-from lpc.files.text import parse_file
+from lpc.files.text import clock, parse_file
 from lpc.games import game_named, game_names, recognise_whole
 from lpc.games.base import LogFiles
 from lpc.games.mentions import Claims
 from lpc.games.resaved import parse_log
 from lpc.language.names import is_cased
 from lpc.limits import MATCH_SECONDS
-from lpc.records import Line, Match, Source, Timing
+from lpc.records import Line, Match, Piece, Source, Timing
 from lpc.settings import SamplingSettings
 from lpc.sources.alignment import align
 from lpc.sources.subtitles import read_lines
+
+# An edit may cut this much off the end of a period.
+OVERLAP_SECONDS = 60
 
 
 def load_match(
@@ -37,6 +40,8 @@ def load_match(
     lines = read_lines(Location(source.subtitles)) if source.subtitles else heard
     if lines is None and language is not None and source.video:
         lines = _track_lines(source.video, language)
+    if source.later_offsets:
+        return replace(match, timing=_by_period(match, source)), lines
     if lines is None:
         return replace(match, timing=Timing(source.offset or 0.0)), None
     if match.restarts and source.offset is not None:
@@ -46,6 +51,19 @@ def load_match(
         )
     timing = estimate_timing(match, lines) if source.offset is None else Timing(source.offset)
     return replace(match, timing=timing), lines
+
+
+def _by_period(match: Match, source: Source) -> Timing:
+    if len(source.later_offsets) > len(match.restarts):
+        periods = len(match.restarts) + 1
+        raise SourceError(f"it was given more offsets than it has periods, which is {periods}")
+    pieces = [Piece(0, source.offset or 0)]
+    for restart, start in zip(match.restarts, source.later_offsets, strict=False):
+        if start < restart + pieces[-1].offset - OVERLAP_SECONDS:
+            raise SourceError(f"the period at {clock(start)} would start before the last has ended")
+        # The whistle that ends a period has the same game time as the next kick-off.
+        pieces.append(Piece(restart + 0.005, start - restart))
+    return Timing(pieces[0].offset, pieces)
 
 
 def _track_lines(video: str, language: str) -> list[Line] | None:
@@ -105,7 +123,7 @@ def estimate_timing(match: Match, lines: list[Line]) -> Timing:
             happened[name].append(event.clock)
 
     found = align(spoken, happened, match.restarts)
-    advice = "If they are of this match, give the `offset` in a manifest"
+    advice = "If they are of this match, give --offset, or the `offset` in a manifest"
     if found is None:
         raise SourceError(f"its subtitles name none of its players or events. {advice}")
     if not found.is_clear:

@@ -1,13 +1,17 @@
 """Makes a timeline of a source's files, or of its rows in a dataset."""
 
+import math
 from collections.abc import Iterator
 
 from lpc.commentary.timeline import Timeline
+from lpc.errors import SourceError, cause_of
 from lpc.files.location import Location
-from lpc.records import Frame, Line, Source, SourceRow
+from lpc.progress import note
+from lpc.records import Frame, Line, Match, Source, SourceRow
 from lpc.settings import CommentateSettings, SamplingSettings
 from lpc.sources.file_names import IMAGE_SUFFIXES, stem
 from lpc.sources.match import load_match
+from lpc.sources.names import misspellings, read_names, renamed
 from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
 from lpc.storage.tables import embeddings, lines_in
@@ -41,13 +45,62 @@ def open_timeline(
     if source.kind != "events":
         timeline.frames = frames(source)
         if log:
-            timeline.match, _ = load_match(log, settings.data_dragon, language=settings.language)
+            try:
+                timeline.match, _ = named_match(log, settings)
+            except NoOffsetError as error:
+                note(f"{log.path} is left out, since {error}")
         return timeline
-    timeline.match, lines = load_match(source, settings.data_dragon, language=settings.language)
+    timeline.match, lines = named_match(source, settings)
     timeline.lines = lines or ()
     if source.video:
         timeline.frames = frames(Source("video", source.video, source.video))
+        timeline.duration = _length_of(source.video)
+        if source.offset is not None:
+            _check_offsets(source, timeline.match, timeline.duration)
     return timeline
+
+
+class NoOffsetError(SourceError):
+    """Nothing shows where a game starts in its recording."""
+
+
+def named_match(log: Source, settings: CommentateSettings) -> tuple[Match, list[Line] | None]:
+    match, lines = load_match(log, settings.data_dragon, language=settings.language)
+    if log.video and log.offset is None and lines is None:
+        raise NoOffsetError(
+            f"it needs an offset: the time in {Location(log.video).name} at which the game's "
+            "clock is at zero. Give --offset, such as --offset 1:23 or --offset 0, or the "
+            "`offset` in a manifest"
+        )
+    table = read_names(settings.names)
+    for doubt in misspellings(match, table):
+        note(doubt)
+    return renamed(match, table), lines
+
+
+def _length_of(video: str) -> float:
+    from lpc.sources.video.container import length_of  # here, since it imports av
+
+    try:
+        return length_of(Location(video))
+    except (SourceError, OSError) as error:  # as in ingest, a bad video does not fail its log
+        note(f"the cast is not cut to {video}, since {cause_of(error)}")
+        return math.inf
+
+
+def _check_offsets(log: Source, match: Match, duration: float) -> None:
+    if not (match.timing.recorded(0) < duration and match.timing.recorded(match.end) >= 0):
+        raise NoOffsetError(
+            f"at an offset of {log.offset:g} s, none of the game is in its video. The offset is "
+            "negative if the recording began after the game"
+        )
+    # A recording has an interval where a log has none.
+    restarts = match.restarts[len(log.later_offsets) :]
+    if any(0 < match.timing.recorded(restart) < duration for restart in restarts):
+        raise NoOffsetError(
+            "its clock restarts each period, and its video goes on past the end of one. Repeat "
+            "--offset for each period's start in the video, or cast one with --period"
+        )
 
 
 def stored_timeline(dataset: Dataset, source: SourceRow) -> Timeline:

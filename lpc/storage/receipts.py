@@ -109,9 +109,12 @@ def writing_with_receipt(file: Location, subject: Subject = NO_SUBJECT) -> Itera
     with file.writing() as draft:
         yield draft
         # The receipt covers the old content too, in case the job dies between the two writes.
-        hashes = [hashed for hashed in (old, _hash(Location(draft))) if hashed]
-        about = {"subject": subject.path, "content": subject.content, "recipe": subject.recipe}
-        receipt_for(file).write_json(about | {"hashes": hashes})
+        write_receipt(file, [hashed for hashed in (old, _hash(Location(draft))) if hashed], subject)
+
+
+def write_receipt(file: Location, hashes: list[str], subject: Subject) -> None:
+    about = {"subject": subject.path, "content": subject.content, "recipe": subject.recipe}
+    receipt_for(file).write_json(about | {"hashes": hashes})
 
 
 def write_with_receipt(file: Location, data: bytes, subject: Subject = NO_SUBJECT) -> None:

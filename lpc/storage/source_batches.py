@@ -12,6 +12,7 @@ SOURCE_ROW = pa.struct([*SOURCES, ("shard", pa.string())])
 _TYPES = {
     **{column.name: column.type for column in SOURCES},
     "size": pa.int64(),
+    "later_offsets": pa.list_(pa.float64()),
     "segment": pa.list_(pa.int64()),
     "stored_frames": SOURCE_ROW,
     "stored_lines": SOURCE_ROW,
@@ -33,4 +34,5 @@ def source_struct(source: Source) -> dict[str, Any]:
 def source_from(struct: dict[str, Any]) -> Source:
     stored = {k: struct[k] and SourceRow(**struct[k]) for k in ("stored_frames", "stored_lines")}
     values: dict[str, Any] = struct | stored | {"segment": Segment(*struct["segment"])}
+    values["later_offsets"] = tuple(struct["later_offsets"])
     return Source(**values)

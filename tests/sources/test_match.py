@@ -99,8 +99,8 @@ def test_the_manifests_offset_is_trusted_and_its_log_knows_its_video(tmp_path):
     assert cut_windows(match, lines, 60)[0].lines == [Line(9.5, 11.5, "Wow.")]
 
 
-def commentated_starts(command, folder):
-    assert command("commentate", folder / "game.json", folder / "out")[0] == 0
+def commentated_starts(command, folder, *flags):
+    assert command("commentate", folder / "game.json", folder / "out", *flags)[0] == 0
     rows = (folder / "out/game.jsonl").read_text().splitlines()
     return [json.loads(row)["start"] for row in rows]
 
@@ -115,19 +115,21 @@ def logged(tmp_path):
 
 def test_commentate_aligns_a_log_with_its_videos_subtitle_track(tmp_path, command, logged):
     unaligned = commentated_starts(command, tmp_path)
-    picture = write_video(tmp_path / "other/picture", steady(1))
+    picture = write_video(tmp_path / "other/picture", steady(unaligned[-1] + 100, fps=1))
     ffmpeg("-i", picture, "-i", logged, "-c:v", "copy", "-c:s", "mov_text", tmp_path / "game.mp4")
     aligned = commentated_starts(command, tmp_path)
     assert aligned and aligned == pytest.approx([start + 90 for start in unaligned], abs=2)
 
 
 @pytest.mark.usefixtures("logged")
-def test_a_video_that_is_silent_or_unreadable_leaves_the_logs_clock(tmp_path, command):
+def test_a_video_with_no_words_needs_an_offset_and_a_bad_one_costs_no_lines(tmp_path, command):
     unaligned = commentated_starts(command, tmp_path)
     write_video(tmp_path / "game", steady(1))
-    assert commentated_starts(command, tmp_path) == unaligned
+    status, out, _ = command("commentate", tmp_path, tmp_path / "asked")
+    assert status == 1 and "it needs an offset" in out and "--offset" in out
+    assert not list(tmp_path.glob("asked/*"))
     touch(tmp_path, "game.mp4")
-    assert commentated_starts(command, tmp_path) == unaligned
+    assert commentated_starts(command, tmp_path, "--offset", 0) == unaligned
 
 
 @pytest.mark.parametrize("typed", ["1,234", "soon", "1:2:3:4", "nan"])

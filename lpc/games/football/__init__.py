@@ -1,15 +1,17 @@
 """Football, from StatsBomb's open data: one array of events a match, with `lineups.json`."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
+from lpc.games.football.highlights import highlights
 from lpc.games.football.reader import read_statsbomb
 from lpc.games.football.story import FootballStory
 from lpc.games.football.terms import goal_credit, is_goal
 from lpc.games.generic.reader import opens_with_event
-from lpc.games.narration import Beat
+from lpc.games.narration import Beat, Story
 from lpc.games.resaved import BY_COLUMN
 from lpc.records import Event, Match
 
@@ -101,9 +103,10 @@ class Football(Game):
             yield {"phase": latest.attributes["minute"] * 60 // PHASE_SECONDS, "score": score}
 
     def beats(self, match: Match) -> Iterator[Beat]:
-        story = FootballStory(match)
-        for event in match.events:
-            # An event's outcome is known only once the ball has arrived.
-            flight = event.attributes.get("duration", 0) if event.type in ("Shot", "Pass") else 0
-            for weight, phrases, evidence in story.tell(event):
-                yield Beat(event.clock + flight, weight, phrases, evidence)
+        return iter(FootballStory(match).advance(match, math.inf))
+
+    def story(self, match: Match) -> Story:
+        return FootballStory(match)
+
+    def highlights(self, match: Match) -> Iterator[tuple[float, str]]:
+        return highlights(match)

@@ -5,7 +5,9 @@ from typing import Any
 
 from lpc.errors import SourceError
 from lpc.games.base import LogFiles
+from lpc.games.football.clubs import short_names
 from lpc.games.football.statsbomb import read_events
+from lpc.games.football.tally import Tally
 from lpc.games.football.terms import goal_credit, is_goal
 from lpc.games.resaved import without_nulls
 from lpc.records import Entity, Event, Match
@@ -16,7 +18,7 @@ BULKY = frozenset(
 PARTICLES = frozenset(
     ["van", "von", "de", "der", "den", "di", "da", "del", "el", "le", "la", "ben"]
 )
-CLUB_WORDS = frozenset(["United", "City", "Hotspur", "Albion", "Wanderers", "AFC", "FC", "WFC"])
+LONGEST_SILENCE, MOST_SKIPPED, LEAST_EVENTS = 120, 20, 500
 
 
 def read_statsbomb(files: LogFiles) -> Match:
@@ -36,27 +38,54 @@ def read_statsbomb(files: LogFiles) -> Match:
     # The clock restarts each period. A whole match has them laid end to end.
     events: list[Event] = []
     starts, end = [], 0.0
-    for period in sorted(periods) if files.period is None else [files.period]:
+    played = sorted(periods) if files.period is None else [files.period]
+    for period in played:
         starts.append(end)
         events += [e._replace(clock=round(e.clock + end, 3)) for e in periods[period]]
         end = max(event.clock for event in events)
-    earlier = [
-        e for period, played in periods.items() if period < (files.period or 0) for e in played
-    ]
+    earlier = [e for period, part in periods.items() if period < (files.period or 0) for e in part]
     context: dict[str, Any] = {
         "goals": [goal_credit(event, teams) for event in earlier if is_goal(event)]
     }
     context["last_period"] = max(periods)
-    sides = [_team(name) for name in teams]
+    if lost := _first_loss(timed):
+        period, clock = lost
+        begun = dict(zip(played, starts, strict=True))
+        if period <= played[-1]:
+            later = min(number for number in played if number >= period)
+            context["lost_at"] = begun[later] + clock * (later == period)
+    context["tally"] = Tally.of(earlier).as_json()
+    context["starters"] = {
+        players[starter["player"]["id"]].name: starter.get("position", {}).get("name")
+        for entry in raw
+        if entry["type"]["name"] == "Starting XI"
+        for starter in entry.get("tactics", {}).get("lineup", ())
+        if starter["player"]["id"] in players
+    }
+    sides = [
+        Entity(name, spoken, aliases=[word for word in name.split()[1:] if len(word) > 3])
+        for name, spoken in zip(teams, short_names(teams), strict=True)
+    ]
     return Match(
         "football", sides, list(players.values()), events, end, context, restarts=starts[1:]
     )
 
 
-def _team(name: str) -> Entity:
-    short = " ".join(word for word in name.split() if word not in CLUB_WORDS)
-    spoken = name if short in ("", "Manchester", "Sheffield") else short  # towns with two clubs
-    return Entity(name, spoken, aliases=[word for word in name.split()[1:] if len(word) > 3])
+def _first_loss(timed: list[tuple[float, dict[str, Any]]]) -> tuple[int, float] | None:
+    """The period and time from which play is missing: a long silence, with numbers skipped."""
+    if timed[0][1]["period"] > 1:
+        return 1, 0
+    if len(timed) < LEAST_EVENTS:  # an extract, such as the shots alone, is silent throughout
+        return None
+    period, clock, index, kind = 1, 0.0, 0.0, ""
+    for next_clock, entry in timed:
+        is_same = entry["period"] == period
+        is_silent = next_clock - clock * is_same > LONGEST_SILENCE
+        next_index = float(entry.get("index", 0))
+        if next_index - index > MOST_SKIPPED and (is_silent or not (is_same or kind == "Half End")):
+            return period, clock
+        period, clock, index, kind = entry["period"], next_clock, next_index, entry["type"]["name"]
+    return None
 
 
 def _nickname(player: dict[str, Any]) -> str:

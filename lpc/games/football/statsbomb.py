@@ -36,6 +36,10 @@ def read_events(text: str) -> list[tuple[float, Json]]:
         for key in COUNTS:
             if type(entry.get(key, 0)) is not int:
                 entry[key] = int(float(entry[key]))
+    # Files that were joined may overlap.
+    raw = list(
+        {str(entry.get("id", f"#{number}")): entry for number, entry in enumerate(raw)}.values()
+    )
     if all("index" in entry for entry in raw):
         raw.sort(key=lambda entry: float(entry["index"]))
     seconds_of = _reader(raw)

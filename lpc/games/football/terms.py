@@ -15,3 +15,15 @@ def goal_credit(event: Event, teams: list[str]) -> list[str | None]:
     if event.type == "Shot":
         return [event.team, event.actor]
     return [next(team for team in teams if team != event.team), None]
+
+
+def is_complete_pass(event: Event) -> bool:
+    return event.type == "Pass" and not event.subject
+
+
+def is_on_target(event: Event) -> bool:
+    return event.subject in ("Goal", "Saved", "Saved to Post")
+
+
+def is_sending_off(event: Event) -> bool:
+    return event.attributes.get("card") in ("Red Card", "Second Yellow")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from lpc.errors import SourceError
 from lpc.games.base import Game, LogFiles, Role
 from lpc.games.generic.reader import generic_match, is_meant_as_log, numbered_rows, parse_events
-from lpc.games.generic.story import GenericStory, is_major, noun_of, summary_of, verb_of
+from lpc.games.generic.story import GenericStory, as_called, is_major, noun_of, summary_of, verb_of
 from lpc.games.narration import Beat, Phrase, Story
 from lpc.records import Event, Match
 
@@ -52,11 +52,11 @@ class Generic(Game):
     def beats(self, match: Match) -> Iterator[Beat]:
         return GenericStory().advance(match, math.inf)
 
-    def story(self) -> Story:
+    def story(self, match: Match) -> Story:
         return GenericStory()
 
-    def sum_up(self, events: list[Event]) -> list[Phrase]:
-        return summary_of(events)
+    def sum_up(self, events: list[Event], match: Match) -> list[Phrase]:
+        return summary_of(list(as_called(events, match)))
 
 
 def _coarse(value: str | float) -> str:

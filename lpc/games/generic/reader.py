@@ -94,7 +94,7 @@ def _lack(needed: str, row: Json) -> str:
     return f'has "{other}" where it needs "{needed}"{form}'
 
 
-def _event(place: str, row: Json, spellings: dict[tuple[bool, str], str]) -> Event:
+def parse_event(place: str, row: Json, spellings: dict[tuple[bool, str], str]) -> Event:
     row = without_nulls(row, whole=True) or {}
     time, kind, actor, target, team, subject = (
         None if key not in row else printable(str(row[key])).strip() or None for key in CORE
@@ -116,7 +116,7 @@ def _event(place: str, row: Json, spellings: dict[tuple[bool, str], str]) -> Eve
 def parse_events(rows: Iterable[tuple[str, Json]]) -> Iterator[Event]:
     """Each row comes with where it is, for error messages."""
     spellings: dict[tuple[bool, str], str] = {}
-    return (_event(place, row, spellings) for place, row in rows)
+    return (parse_event(place, row, spellings) for place, row in rows)
 
 
 def generic_match(events: list[Event]) -> Match:

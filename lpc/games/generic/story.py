@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lpc.games.narration import Beat, Phrase, Weight, aside, number, ordinal, say
+from lpc.language.names import folded
 from lpc.records import Event, Match
 
 MOST_SUMMED_TYPES = 3
@@ -25,7 +26,18 @@ def is_major(event: Event) -> bool:
 
 def _described(event: Event) -> str:
     who, what = event.actor or event.team, event.target or event.subject
-    return noun_of(event) + (f" by {who}" if who else "") + (f" on {what}" if what else "")
+    parts = {" by": who, " on": what, ",": event.target and event.subject}
+    return noun_of(event) + "".join(f"{link} {part}" for link, part in parts.items() if part)
+
+
+def as_called(events: Iterable[Event], match: Match) -> Iterator[Event]:
+    """With each player and team under the name that the user has for it."""
+    entities = (*match.teams, *match.players)
+    called = {folded(e.name): e.spoken for e in entities if e.spoken != e.name}
+    for event in events:
+        names = event.actor, event.target, event.team
+        actor, target, team = (name and called.get(folded(name), name) for name in names)
+        yield event._replace(actor=actor, target=target, team=team)
 
 
 def _counted(events: list[Event]) -> str:
@@ -64,9 +76,9 @@ class GenericStory:
     def advance(self, match: Match, until: float) -> Iterator[Beat]:
         stop = bisect_right(match.events, until, self.told, key=lambda event: event.clock)
         events, self.told = match.events[self.told : stop], stop
-        for event in events:
+        for logged, event in zip(events, as_called(events, match), strict=False):
             who, verb = event.actor or event.team, verb_of(event)
-            what = event.target or event.subject
+            what = ", ".join(filter(None, (event.target, event.subject)))
             if who and verb:
                 wordings = (
                     "{who} {does}. | And {who} {does}! | Now {who} {does}. | There, {who} {does}."
@@ -83,4 +95,4 @@ class GenericStory:
                     wordings = "That's the {nth} for {side}. | The {nth} of those for {side}."
                     phrases.append(aside(wordings, nth=ordinal(count), side=side))
             weight = Weight.ESSENTIAL if is_major(event) else Weight.PASSING
-            yield Beat(event.clock, weight, phrases, [event])
+            yield Beat(event.clock, weight, phrases, [logged])

@@ -1,5 +1,6 @@
 """League of Legends, from Riot's timelines and Live Client data."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
@@ -8,10 +9,11 @@ from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
 from lpc.games.generic.reader import opens_with_event
 from lpc.games.league import forms, live_client, modes, timeline
 from lpc.games.league.data_dragon import DataDragon
+from lpc.games.league.highlights import highlights
 from lpc.games.league.objectives import is_steal
 from lpc.games.league.story import LeagueStory
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, RED
-from lpc.games.narration import Beat
+from lpc.games.narration import Beat, Story
 from lpc.games.resaved import parse_log
 from lpc.records import Event, Match
 
@@ -94,4 +96,10 @@ class League(Game):
             }
 
     def beats(self, match: Match) -> Iterator[Beat]:
-        return LeagueStory(match).beats()
+        return iter(LeagueStory(match).advance(match, math.inf))
+
+    def story(self, match: Match) -> Story:
+        return LeagueStory(match)
+
+    def highlights(self, match: Match) -> Iterator[tuple[float, str]]:
+        return highlights(match)

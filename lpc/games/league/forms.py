@@ -4,7 +4,13 @@ from itertools import chain
 from typing import Any
 
 from lpc.errors import SourceError
+from lpc.games.league.terms import BUILDING, KILL, MONSTER, SPECIAL_KILL
 from lpc.games.resaved import Json, parse_elapsed, without_nulls
+
+IDENTITY = (
+    *("timestamp", "type", "killerId", "victimId", "position"),
+    *("killType", "multiKillLength", "monsterType", "towerType", "laneType"),
+)
 
 
 def document(value: Any) -> Json:
@@ -40,6 +46,21 @@ def restored_events(events: list[Json]) -> list[Json]:
     if kinds & {float, type(None)} or any(type(e.get("timestamp")) is not int for e in events):
         return [event for event in restored(events) if event]
     return events
+
+
+def each_once(events: list[Json]) -> list[Json]:
+    """A frame may be saved twice. Two purchases can be alike, but two kills cannot."""
+    major = {
+        place: tuple(str(event.get(key)) for key in IDENTITY)
+        for place, event in enumerate(events)
+        if event.get("type") in (KILL, SPECIAL_KILL, BUILDING, MONSTER)
+    }
+    firsts = {key: place for place, key in reversed(major.items())}
+    return [
+        event
+        for place, event in enumerate(events)
+        if firsts.get(major.get(place, ()), place) == place
+    ]
 
 
 def milliseconds(stamp: Any) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lpc.errors import SourceError
 from lpc.games.league import modes, terms
+from lpc.games.league.statistics import SPELLS, Snapshot
 from lpc.games.league.terms import (
     BLUE,
     BUILDING,
@@ -36,6 +37,7 @@ MISPLACED = {6: "top", 7: "bot"}
 # Newer names, such as `Turret_TChaos_L2_P3_<id>_0`, number the lanes and the places in them.
 NUMBERED_LANES = {"0": "bot", "1": "mid", "2": "top"}
 PLACES = {"1": "base", "2": "inner", "3": "outer", "4": "nexus", "5": "nexus"}
+LAST_OPENING_ID = 2
 NAME_KEYS = ("riotIdGameName", "riotId", "summonerName")
 
 
@@ -46,10 +48,11 @@ def read(log: Json) -> Match:
         raise SourceError("it has events but no players; save /liveclientdata/allgamedata")
     people = log["allPlayers"]
     entries = without_nulls(log["events"]["Events"], whole=True)
+    entries = list({str(entry): entry for entry in entries}.values())  # each once
     if any(person["team"] not in SIDES for person in people):
         modes.refuse(game.get("gameMode"))
     teams, entities = terms.roster(
-        [Participant(SIDES[p["team"]], next(_names(p), None), p["championName"]) for p in people]
+        [Participant(SIDES[p["team"]], next(_names(p), None), _champion(p)) for p in people]
     )
     players = {
         name: entity
@@ -61,8 +64,39 @@ def read(log: Json) -> Match:
     on_rift = game.get("mapNumber", 11) == 11
     events = [_event(entry, players, viewer, on_rift) for entry in entries]
     end = max([_seconds(game.get("gameTime", 0)), *(event.clock for event in events)])
-    context: Json = {"gold": [], "winner": None, "souls": True, "major_items": []}
+    named = list(zip(people, entities, strict=True))
+    context: Json = {
+        "gold": [],
+        "winner": None,
+        "souls": True,
+        "major_items": [],
+        "on_rift": on_rift,
+        "is_mode_stated": "gameMode" in game,
+        # A client that joined late has only the later events.
+        "is_whole": int(entries[0].get("EventID", 0)) <= LAST_OPENING_ID if entries else True,
+        "mode": str(game.get("gameMode") or (terms.CLASSIC if on_rift else "")).upper(),
+        "roles": {entity.name: terms.POSITIONS.get(p.get("position")) for p, entity in named},
+        "spells": {entity.name: _spells(person) for person, entity in named},
+        "frames": [[round(end, 3), [list(_snapshot(person)) for person in people]]],
+    }
     return Match("league", teams, entities, events, round(end, 3), context)
+
+
+def _champion(person: Json) -> str | None:
+    """In English, though the client may be in another language."""
+    shown, internal = person["championName"], str(person.get("rawChampionName") or "")
+    return shown if shown.isascii() else terms.champion_name(internal.rpartition("_")[2]) or shown
+
+
+def _spells(person: Json) -> list[str]:
+    spells = (person.get("summonerSpells") or {}).values()
+    shown = " ".join(str(spell.get("displayName")) for spell in spells if spell)
+    return [name for name in SPELLS.values() if name in shown]
+
+
+def _snapshot(person: Json) -> Snapshot:
+    """The client shows no gold or positions, and rounds minions down to tens."""
+    return Snapshot(level=int(person.get("level") or 0))
 
 
 def _names(person: Json) -> Iterator[str]:
@@ -92,7 +126,7 @@ def _event(entry: Json, players: dict[str, Entity], viewer: Entity | None, on_ri
         kind, team = BUILDING, OTHER[owner] if owner else team
     elif kind == "GameEnd":
         kind = GAME_END
-        if viewer and viewer.team:
+        if viewer and viewer.team and entry.get("Result") in ("Win", "Lose"):
             team = viewer.team if entry.get("Result") == "Win" else OTHER[viewer.team]
     flags = {"True": True, "False": False}
     return Event(

@@ -1,16 +1,18 @@
-"""Tells towers and epic monsters: trades, dragon stacks and souls, and Baron pushes."""
+"""Calls towers and epic monsters, with what each one changes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from typing import Any
 
-from lpc.games.league.terms import BARON, BUILDING, ELDER, MONSTER, OTHER, VOIDGRUB
-from lpc.games.narration import Beat, Phrase, Weight, aside, bursts, number, ordinal, say
-from lpc.records import Event, Match
+from lpc.games.league.board import Board, Side
+from lpc.games.league.fights import Fight
+from lpc.games.league.rules import DRAGONS_FOR_SOUL, NEXUS_TOWER_RESPAWN
+from lpc.games.league.terms import BARON, BUILDING, ELDER, NEXUS_TOWER, with_article
+from lpc.games.narration import Phrase, aside, number, ordinal, say
+from lpc.records import Event
 
-TRADE_SECONDS = 30
-BARON_BUFF_SECONDS = 180
-DRAGONS_FOR_SOUL = 4
-GRUB_SECONDS = 12
+TRADE_SECONDS, SPOILS_SECONDS = 30, 45
+CLEAR_LEAD = 3000
 
 
 def is_steal(event: Event, sides: Mapping[str, str | None]) -> bool:
@@ -20,166 +22,141 @@ def is_steal(event: Event, sides: Mapping[str, str | None]) -> bool:
     return bool(event.actor and stolen)
 
 
-class Objectives:
-    def __init__(self, match: Match, spoken: dict[str, str]) -> None:
-        self.match, self.spoken = match, spoken
-        self.towers, self.dragons, self.nexus_towers = (
-            Counter[str](),
-            Counter[str](),
-            Counter[str](),
-        )
-        self.baron: Event | None = None
-        self.taken_with_baron = 0
-        self.last: Event | None = None  # an objective that the other team could still answer
-        self.soul_claimed = False
+def grub_call(grubs: list[Event], board: Board) -> list[Phrase]:
+    wordings = "{team} take {grubs}. | {Grubs} for {team}. | {team} help themselves to {grubs}."
+    return [
+        say(wordings, team=board.sides[side or ""], grubs=f"{number(n)} Voidgrub{'s' * (n > 1)}")
+        for side, n in Counter(event.team for event in grubs).items()
+    ]
 
-    def beats(self) -> Iterator[Beat]:
-        taken = [e for e in self.match.events if e.type in (BUILDING, MONSTER) and e.team]
-        for event in taken:
-            if event.subject != VOIDGRUB:
-                yield self._objective(event, event.team or "")
-        grubs = [event for event in taken if event.subject == VOIDGRUB]
-        for time, burst in bursts(grubs, GRUB_SECONDS, 4 * GRUB_SECONDS):
-            wordings = (
-                "{team} take {grubs}. | {Grubs} for {team}. | {team} help themselves to {grubs}."
-            )
-            phrases = [
-                say(
-                    wordings,
-                    team=self.spoken[side or ""],
-                    grubs=f"{number(n)} Voidgrub{'s' * (n > 1)}",
-                )
-                for side, n in Counter(event.team for event in burst).items()
-            ]
-            yield Beat(time, Weight.ESSENTIAL, phrases, burst)
 
-    def _objective(self, event: Event, side: str) -> Beat:
-        fields = {"team": self.spoken[side], "rivals": self.spoken[OTHER[side]], "it": _the(event)}
-        fields["a"] = self.spoken.get(event.actor or "", "")
+class ObjectiveCaller:
+    """The board already has each event that it is given."""
+
+    def __init__(self, board: Board, fights: list[Fight]) -> None:
+        self.board, self.fights = board, fights
+        self.unanswered: Event | None = None
+        self.cashed_in: Fight | None = None
+
+    def call(self, event: Event) -> list[Phrase]:
+        side = self.board.sides[event.team or ""]
+        fields: dict[str, Any] = {"team": side, "rivals": side.rivals}
+        fields |= {"it": with_article(event.subject), "a": self.board.players.get(event.actor)}
         tell = self._building if event.type == BUILDING else self._monster
-        phrases, evidence = tell(event, side, fields), [event]
-        last, self.last = self.last, event
-        if last and last.team != side and event.clock - last.clock <= TRADE_SECONDS:
+        call, *meaning = tell(event, side, fields)
+        cause = self._cause(event, side)
+        return [call, *cause, *(phrase for phrase in meaning if not (cause and phrase.optional))]
+
+    def _cause(self, event: Event, side: Side) -> list[Phrase]:
+        last, self.unanswered = self.unanswered, event
+        if last and last.team != side.name and event.clock - last.clock <= TRADE_SECONDS:
+            self.unanswered = None
             wordings = (
                 "That's the trade for {lost}. | So they trade that for {lost}. "
                 "| An answer, after giving up {lost}."
             )
-            phrases.insert(1, aside(wordings, lost=_the(last)))
-            evidence.append(last)
-            self.last = None
-        return Beat(event.clock, Weight.ESSENTIAL, phrases, evidence)
+            return [aside(wordings, lost=with_article(last.subject))]
+        fight = self.fights[-1] if self.fights else None
+        if fight and fight is not self.cashed_in and 5 < event.clock - fight.end < SPOILS_SECONDS:
+            winners, won, lost = fight.score()
+            if winners is side and won >= lost + 2:
+                self.cashed_in = fight
+                wordings = (
+                    "That's the reward for winning the fight. | The fight paid for that. "
+                    "| They've turned that fight into something lasting."
+                )
+                return [aside(wordings)]
+        return []
 
-    def _building(self, event: Event, side: str, fields: dict[str, str]) -> list[Phrase]:
-        if event.subject == "Nexus tower":
-            self.nexus_towers[side] += 1
-            fields["it"] = (
-                "the second Nexus tower" if self.nexus_towers[side] == 2 else "a Nexus tower"
-            )
+    def _building(self, event: Event, side: Side, fields: dict[str, Any]) -> list[Phrase]:
+        subject = event.subject or ""
         wordings = (
             "{team} take {it}. | {It} falls to {team}. | {team} knock down {it}. "
             "| {team} break {it}."
         )
         if event.actor:
             wordings += "| {a} takes {it} for {team}. | {a} brings down {it} for {team}."
-        phrases = [say(wordings, **fields)]
-        is_tower = "tower" in (event.subject or "")
-        self.towers[side] += is_tower
-        baron = self.baron
-        buffed = baron and baron.team == side and event.clock - baron.clock <= BARON_BUFF_SECONDS
-        self.taken_with_baron += bool(buffed and is_tower)
-        ours, theirs = self.towers[side], self.towers[OTHER[side]]
-        if not is_tower:
+        call = say(wordings, **fields)
+        if subject == NEXUS_TOWER:
+            return [call, *[say("The Nexus is open!")] * self._opens_nexus(event, side)]
+        ours, theirs = side.towers, side.rivals.towers
+        baron = next(reversed(side.took("baron")), None)
+        since_baron = [e for e in side.took("tower") if baron and e.clock >= baron.clock]
+        if "tower" not in subject:
+            is_again = " " in subject and len(side.took(subject)) > 1
             meaning = (
-                "Super minions are on the way. | That means super minions. "
+                "It had only come back to fall again. | That one has fallen before."
+                if is_again
+                else "Super minions are on the way. | That means super minions. "
                 "| {rivals} have super minions to deal with now."
             )
-        elif event.subject == "Nexus tower":
-            meaning = "The Nexus is open!" if self.nexus_towers[side] == 2 else ""
-        elif ours + theirs == 1:
+        elif ours + theirs == 1 and self.board.is_whole:
             meaning = (
                 "It's the first tower of the game. | First tower, and the map starts to open up."
             )
-        elif buffed and self.taken_with_baron in (1, 3):
+        elif self.board.has_baron_buff(side) and len(since_baron) in (1, 3):
             meaning = (
                 "That's the Baron buff at work. | The Baron push is paying off. "
                 "| They're making this Baron buff count."
             )
-        elif "base" in (event.subject or ""):
+        elif "base" in subject:
             meaning = (
-                "They're into the base. | The base is cracked open. | That's a way into the base."
-            )
-        elif (ours + theirs) % 4 == 0:
-            meaning = (
-                "Towers are level at {ours} each."
-                if ours == theirs
-                else "The tower count is {ours} to {theirs}."
+                "They're into the base. | That leaves the inhibitor bare. "
+                "| That's a way into the base."
             )
         else:
-            meaning = ""
-        counts = {"ours": number(ours), "theirs": number(theirs) if theirs else "none"}
-        return [*phrases, aside(meaning, **fields, **counts)] if meaning else phrases
+            return [call]
+        return [call, aside(meaning, **fields)]
 
-    def _monster(self, event: Event, side: str, fields: dict[str, str]) -> list[Phrase]:
+    def _opens_nexus(self, event: Event, side: Side) -> bool:
+        earlier = side.took(NEXUS_TOWER.lower())[:-1]
+        if self.board.rules.nexus_towers_may_return:
+            return any(event.clock - other.clock < NEXUS_TOWER_RESPAWN for other in earlier)
+        return len(earlier) == 1
+
+    def _monster(self, event: Event, side: Side, fields: dict[str, Any]) -> list[Phrase]:
         wordings = (
             "{team} take {it}. | {It} goes to {team}. | {team} secure {it}. | {team} claim {it}."
         )
-        if is_steal(event, {player.name: player.team for player in self.match.players}):
+        if is_steal(event, {p.name: p.side.name for p in self.board.players.values()}):
             wordings = "Stolen! {a} snatches {it} for {team}! | {a} steals {it} for {team}!"
         elif event.actor:
             wordings += "| {a} secures {it} for {team}. | {a} gets the last hit on {it} for {team}."
-        phrases = [say(wordings, **fields)]
+        call = say(wordings, **fields)
         if event.subject == BARON:
-            self.baron, self.taken_with_baron = event, 0
-            meaning = (
-                "{rivals} will have to defend against the buff. "
-                "| That's their chance to break the game open."
-            )
-            if not self.match.context.get("old_baron"):
-                meaning += "| Now they can push with empowered minions."
-            phrases.append(aside(meaning, **fields))
-        elif event.subject == ELDER:
-            phrases.append(
-                aside(
-                    "{rivals} won't want to fight into that. | That buff decides fights.", **fields
-                )
-            )
-        elif "dragon" in (event.subject or "").lower():
-            phrases += self._stack(side, fields)
-        return phrases
+            return [call, aside(self._baron(side), **fields)]
+        if event.subject == ELDER:
+            meaning = "{rivals} won't want to fight into that. | That buff decides fights."
+            return [call, aside(meaning, **fields)]
+        is_dragon = "dragon" in (event.subject or "").lower()
+        return [call, self._stack(side)] if is_dragon and self.board.is_whole else [call]
 
-    def _stack(self, side: str, fields: dict[str, str]) -> list[Phrase]:
-        self.dragons[side] += 1
-        count, souls = self.dragons[side], self.match.context["souls"] and not self.soul_claimed
-        if souls and count == DRAGONS_FOR_SOUL:
-            self.soul_claimed = True
-            return [
-                say("And with it, the soul! | That's four, and {team} have the soul!", **fields)
-            ]
-        if souls and count == DRAGONS_FOR_SOUL - 1:
-            return [
-                say(
-                    "That puts {team} on soul point. | That's three: {team} are one from the soul.",
-                    **fields,
-                )
-            ]
-        if self.dragons.total() == 1:
-            return [aside("It's the first dragon of the game. | That's the first one of the game.")]
-        if count == self.dragons[OTHER[side]]:
-            return [
-                aside("Dragons are level at {n} each. | That makes it {n} each.", n=number(count))
-            ]
-        return [
-            aside(
-                "It's their {nth} of the game. | That's dragon number {n} for {team}.",
-                nth=ordinal(count),
-                n=number(count),
-                **fields,
+    def _baron(self, side: Side) -> str:
+        if (lead := self.board.lead()) is None:
+            return "{rivals} will have to defend against the buff."
+        if lead.of(side) >= CLEAR_LEAD:
+            return (
+                "They were already well ahead, and now they can look to finish. "
+                "| With their lead, that's the tool to close this out."
             )
-        ]
+        if lead.of(side) <= -CLEAR_LEAD:
+            return "From so far behind, that's a lifeline. | That's a way back into this game."
+        return (
+            "In a close game, that's their chance to break it open. "
+            "| There was little between them, and this could be the difference."
+        )
 
-
-def _the(event: Event) -> str:
-    subject = event.subject or "objective"
-    if subject in (BARON, "Atakhan"):
-        return subject
-    return {"tower": "a tower", "inhibitor": "an inhibitor"}.get(subject, f"the {subject}")
+    def _stack(self, side: Side) -> Phrase:
+        ours, theirs = side.dragons, side.rivals.dragons
+        is_soul_open = self.board.rules.has_souls and theirs < DRAGONS_FOR_SOUL
+        if is_soul_open and ours == DRAGONS_FOR_SOUL:
+            return say("And with it, the soul! | That gives {team} the soul!", team=side)
+        if is_soul_open and ours == DRAGONS_FOR_SOUL - 1:
+            wordings = "That puts {team} on soul point. | Soul point for {team}."
+            return say(wordings, team=side)
+        if ours + theirs == 1:
+            return aside("It's the first dragon of the game. | That opens the dragon count.")
+        if ours == theirs:
+            wordings = "Dragons are level at {n} each. | That makes it {n} dragons each."
+            return aside(wordings if ours > 1 else "That levels the dragons.", n=number(ours))
+        return aside("It's the {nth} dragon for {team}.", nth=ordinal(ours), team=side)

@@ -1,5 +1,6 @@
 """Riot's names for things, and the words that players use for them."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -16,6 +17,37 @@ GAME_END = "GAME_END"
 BARON, ELDER, VOIDGRUB = "Baron", "Elder Dragon", "Voidgrub"
 MONSTERS = {"BARON_NASHOR": BARON, "RIFTHERALD": "Rift Herald", "HORDE": VOIDGRUB}
 DRAGONS = {"FIRE": "Infernal", "AIR": "Cloud", "WATER": "Ocean", "EARTH": "Mountain"}
+NEXUS_TOWER = "Nexus tower"
+CLASSIC, ARAM = "CLASSIC", "ARAM"
+SURRENDER, REMAKE, ABORT = "surrender", "remake", "abort"
+TOP, JUNGLE, MID, BOT, SUPPORT = ROLES = "top", "jungle", "mid", "bot", "support"
+POSITIONS = dict(zip(("TOP", "JUNGLE", "MIDDLE", "BOTTOM", "UTILITY"), ROLES, strict=True))
+# Internal names that are more than the real name without its spaces.
+INTERNAL_NAMES = {
+    "MonkeyKing": "Wukong",
+    "FiddleSticks": "Fiddlesticks",
+    "Leblanc": "LeBlanc",
+    "Belveth": "Bel'Veth",
+    "Chogath": "Cho'Gath",
+    "Kaisa": "Kai'Sa",
+    "Khazix": "Kha'Zix",
+    "KogMaw": "Kog'Maw",
+    "KSante": "K'Sante",
+    "RekSai": "Rek'Sai",
+    "Velkoz": "Vel'Koz",
+}
+
+
+def champion_name(internal: str) -> str | None:
+    return INTERNAL_NAMES.get(internal) or re.sub(r"(?<=[a-z])(?=[A-Z])", " ", internal) or None
+
+
+def with_article(subject: str | None) -> str:
+    """A building or a monster, as it stands in a sentence."""
+    if subject in (BARON, "Atakhan"):
+        return subject
+    vague = {"tower": "a tower", "inhibitor": "an inhibitor", NEXUS_TOWER: f"a {NEXUS_TOWER}"}
+    return vague.get(subject or "") or f"the {subject or 'objective'}"
 
 
 def monster_name(kind: str, element: str | None) -> str:
@@ -28,7 +60,7 @@ def monster_name(kind: str, element: str | None) -> str:
 def building_name(is_tower: bool, lane: str | None, tier: str | None) -> str:
     if not is_tower:
         return f"{lane} inhibitor" if lane else "inhibitor"
-    return "Nexus tower" if tier == "nexus" else " ".join(filter(None, [lane, tier, "tower"]))
+    return NEXUS_TOWER if tier == "nexus" else " ".join(filter(None, [lane, tier, "tower"]))
 
 
 class Participant(NamedTuple):
@@ -64,3 +96,12 @@ def roster(participants: list[Participant]) -> tuple[list[Entity], list[Entity]]
         aliases = [player.champion] if player.champion else []
         players.append(Entity(name, spoken, player.side, aliases, player.champion))
     return teams, players
+
+
+def possessive(name: str) -> str:
+    return f"{name}'" if name.endswith("s") else f"{name}'s"
+
+
+def gold(amount: float) -> str:
+    """To the nearest hundred, as a scoreboard shows it."""
+    return f"{round(abs(amount), -2):,.0f}"

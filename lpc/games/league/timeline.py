@@ -1,20 +1,17 @@
 """Reads Riot's match timelines: V4, V5, esports V5, and a match and its timeline in one file."""
 
-import re
 from collections import Counter
 
 from lpc.errors import SourceError
-from lpc.games.league import forms, modes, terms
+from lpc.games.league import forms, modes, statistics, terms
 from lpc.games.league.data_dragon import DataDragon, Item, patch_of
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, OTHER, RED, SIDES, Participant
 from lpc.games.resaved import Json
 from lpc.records import Entity, Event, Match
 
 SUMMONERS_RIFT = (1, 2, 11)  # map ids
-FIRST_PATCH_WITH_BARON_MINIONS = (4, 20)
 FIRST_PATCH_WITH_SOULS = (9, 23)
 TIERS = {"OUTER": "outer", "INNER": "inner", "BASE": "base", "NEXUS": "nexus"}
-INTERNAL_NAMES = {"Monkey King": "Wukong", "Fiddle Sticks": "Fiddlesticks"}
 LEFT_OUT = frozenset(
     ["type", "victimDamageDealt", "victimDamageReceived"]
 )  # most of a file's bytes
@@ -26,6 +23,10 @@ PLAYER_FIELDS = (
     "championName",
     "riotIdGameName",
     "summonerName",
+    "teamPosition",
+    "gameEndedInSurrender",
+    "gameEndedInEarlySurrender",
+    *statistics.SPELL_KEYS,
 )
 # In these, `teamId` is the team that lost the structure.
 LOSSES = (BUILDING, "TURRET_PLATE_DESTROYED")
@@ -43,6 +44,7 @@ def read(log: Json, details: Json | None, names: DataDragon) -> Match:
         raise SourceError("it is a match's details, with no timeline; give the timeline file")
     frames = [{**f, "timestamp": forms.milliseconds(f["timestamp"])} for f in log["frames"]]
     raw = forms.restored_events([entry for frame in frames for entry in frame.get("events") or ()])
+    raw = forms.each_once(raw)
     if details:
         _check_same_game(log, raw, details)
     participants = _participants(details, names) if details else _unnamed(log, raw)
@@ -54,17 +56,30 @@ def read(log: Json, details: Json | None, names: DataDragon) -> Match:
     on_rift = details["mapId"] in SUMMONERS_RIFT if "mapId" in details else any(rift_signs)
     reader = _EventReader(players, items, on_rift)
     events = list(map(reader.event, raw))
+    ending = statistics.ending(log, details)
 
     # `gameDuration` changed its unit in patch 11.20, so times come from the timeline alone.
     end = max(entry["timestamp"] for entry in (*frames, *raw)) / 1000
+    if ending and not events:  # an aborted game may have none
+        events = [Event(end, terms.GAME_END)]
     won = (team for team in details.get("teams", []) if team.get("win") in (True, "Win"))
     bought = {event.attributes.get("itemId") for event in events}
     context = {
         "gold": [_gold(frame, players) for frame in frames if frame.get("participantFrames")],
         "winner": next((SIDES.get(team["teamId"]) for team in won), None),
         "souls": patch >= FIRST_PATCH_WITH_SOULS if patch else "participants" in log,
-        "old_baron": bool(patch and patch < FIRST_PATCH_WITH_BARON_MINIONS),
         "major_items": sorted(i.name for key, i in items.items() if i.is_major and key in bought),
+        "patch": patch,
+        "on_rift": on_rift,
+        "mode": statistics.mode(details, on_rift),
+        "is_custom": details.get("gameType") == "CUSTOM_GAME",
+        "is_mode_stated": bool(details),
+        "frame_seconds": float(log.get("frameInterval") or 60_000) / 1000,
+        "ending": ending,
+        "stated_end": statistics.stated_end(details),
+        "frames": statistics.frames(frames, list(players)),
+        "damage": statistics.damage(raw, players),
+        **statistics.line_ups(details, players, names),
     }
     return Match("league", teams, entities, events, end, context)
 
@@ -101,7 +116,11 @@ def _unnamed(log: Json, raw: list[Json]) -> dict[int, Participant]:
     count = max(len(frame.get("participantFrames") or ()) for frame in log["frames"])
     count = count or len(log.get("participants", ())) or 10
     modes.check_played(count, raw)
-    return {n: Participant(BLUE if n <= count / 2 else RED) for n in range(1, count + 1)}
+    champions = statistics.champions(raw)
+    return {
+        n: Participant(BLUE if n <= count / 2 else RED, None, champions.get(n))
+        for n in range(1, count + 1)
+    }
 
 
 def _participants(details: Json, names: DataDragon) -> dict[int, Participant]:
@@ -114,13 +133,11 @@ def _participants(details: Json, names: DataDragon) -> dict[int, Participant]:
         if entry["teamId"] not in SIDES:
             modes.refuse(details.get("gameMode"))
         person = identities.get(entry["participantId"], entry)
-        # V5 has an internal name, such as MonkeyKing for Wukong. Data Dragon has the real one.
-        internal = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", entry.get("championName", "")) or None
         participants[entry["participantId"]] = Participant(
             SIDES[entry["teamId"]],
             person.get("riotIdGameName") or person.get("summonerName"),
             names.champions.get(
-                entry.get("championId"), INTERNAL_NAMES.get(internal or "", internal)
+                entry.get("championId"), terms.champion_name(entry.get("championName", ""))
             ),
         )
     return participants

@@ -1,6 +1,5 @@
 """`event-reworder`: a language model words the narrator's facts."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self
@@ -11,10 +10,9 @@ from lpc.commentary.phrasing import Phraser
 from lpc.commentary.writer import Candidate, Context, Spec, Writer
 from lpc.encoders import hub
 from lpc.games.mentions import Claims
-from lpc.games.narration import NUMBERS, ORDINALS
-from lpc.language.capitals import likely_names
 from lpc.language.drafts import lines_in
 from lpc.language.sayable import word_count
+from lpc.models.events.fidelity import Fidelity
 from lpc.models.language import LanguageModel, Prompt
 from lpc.models.language.base import quoted
 from lpc.models.language.briefing import TEMPERATURE, history_of, speaker_rules
@@ -27,9 +25,9 @@ TOKENS_A_WORD, REMEMBERED_LINES = 4, 3
 INSTRUCTIONS = """\
 You are casting a game live. Say the quoted facts in {count} different ways, one on each row, with \
 no numbering and nothing else. End each with a full stop or an exclamation mark.
-Keep every name, spelt as it is and in the same order, and keep every number. Add no fact, and be \
-no longer than the facts are."""
-_SPELT = {word: str(n) for words in (NUMBERS, ORDINALS) for n, word in enumerate(words) if n > 1}
+Keep every name, spelt as it is and in the same order, and every number, in the same order too. \
+Keep to the active voice. Add no fact, and be no longer than the facts are."""
+READ_BACK = "Translate the quoted line into English, word for word. Give only the translation."
 
 
 class Reworder(Writer):
@@ -85,32 +83,15 @@ def _drafts(
         history=history_of(said),
         temperature=settings.temperature or TEMPERATURE,
     )
+    fidelity = Fidelity(facts, claims)
     for answer in model.ask(prompt, context.answers):
         for line in lines_in(answer, [prompt.instructions]):
-            if keeps_facts(line, facts, claims, settings.is_english):
-                yield Candidate(line)
-
-
-def keeps_facts(line: str, facts: str, claims: Claims, is_english: bool) -> bool:
-    """The same people in the same order, and no other number. In English, the same events too."""
-
-    def people(text: str) -> list[str]:
-        return list(dict.fromkeys(mention.name for mention in claims.people(text)))
-
-    def numbers(text: str) -> set[str]:
-        words = re.findall(r"\d+|[a-z]+", text.lower())
-        return {_SPELT.get(word, word) for word in words if word.isdigit() or word in _SPELT}
-
-    def reports(text: str) -> set[str]:
-        return {mention.name for mention in claims.reports(text)}
-
-    def denials(text: str) -> bool:
-        return bool(re.search(r"n['\u2019]t\b|\b(?:not|never|almost|nearly|fail\w*)\b", text))
-
-    if people(line) != people(facts) or not numbers(line) <= numbers(facts):
-        return False
-    return not is_english or (
-        reports(line) == reports(facts)
-        and denials(line) == denials(facts)
-        and all(name[0] in facts for name in likely_names(line, None))
-    )
+            if settings.is_english:
+                yield from [Candidate(line)] * fidelity.holds_in_english(line)
+            elif fidelity.holds_in_any_language(line):
+                # The words for outcomes are known only in English, so the line is read back in it.
+                back = Prompt(quoted(line), TOKENS_A_WORD * (word_count(facts) + 8), READ_BACK)
+                english = model.ask(back, context.answers, needs_sentence=False)
+                if english and fidelity.is_not_contradicted_by(english[0]):
+                    yield Candidate(line)
+                    return

@@ -1,15 +1,13 @@
 """Reads a manifest: a CSV or JSON Lines file that lists sources, one a row."""
 
-import csv
-import io
 import posixpath
 import re
-from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
 from lpc.errors import SourceError, UsageError, unknown
 from lpc.files.location import Location
+from lpc.files.tables import csv_rows
 from lpc.files.text import json_lines, parse_file, parse_seconds
 from lpc.games import HEAD_BYTES
 from lpc.records import SPLITS
@@ -17,7 +15,6 @@ from lpc.records import SPLITS
 MANIFEST_SUFFIXES = frozenset([".csv", ".tsv", ".jsonl"])
 FILE_COLUMNS = ("video", "subtitles", "events")
 COLUMNS = (*FILE_COLUMNS, "details", "period", "offset", "game", "group", "split")
-HEADER_WITHIN_ROWS = 50
 # A column that has one of these words in its name is meant as that column, if there is no other.
 MEANT_AS = {"subtitles": "subtitles?|subs|captions?", "offset": "offset", "split": "split"}
 SPLIT_SPELLINGS = {"val": "validation", "valid": "validation", "dev": "validation"}
@@ -30,7 +27,8 @@ def read_manifest(file: Location) -> list[Row]:
 
     def parse(text: str) -> list[Row]:
         rows = []
-        for number, cells in json_lines(text) if file.suffix == ".jsonl" else _csv_rows(text):
+        table = csv_rows(text, FILE_COLUMNS, COLUMNS, _column)
+        for number, cells in json_lines(text) if file.suffix == ".jsonl" else table:
             try:
                 rows.append(_checked(cells, file.parent))
             except UsageError as error:
@@ -46,43 +44,6 @@ def read_manifest(file: Location) -> list[Row]:
 def is_manifest(file: Location) -> bool:
     """Other tools write files named `manifest` too."""
     return bool(re.search("|".join(FILE_COLUMNS), file.read_text(HEAD_BYTES), re.I))
-
-
-def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The header is the early row that names the most columns, under whichever separator."""
-    rows = io.StringIO(text, newline="").readlines()
-    readings = [
-        (
-            [_column(cell) for cell in next(_reader([row[:HEAD_BYTES]], separator), [])],
-            place,
-            separator,
-        )
-        for place, row in enumerate(rows[:HEADER_WITHIN_ROWS])
-        for separator in ",;\t|"
-    ]
-    possible = [reading for reading in readings if set(reading[0]) & set(FILE_COLUMNS)]
-    if not possible:
-        raise SourceError(f"no header row names one of the columns {', '.join(FILE_COLUMNS)}")
-    # Of two that name as many, the upper is a title.
-    header, place, separator = max(
-        possible, key=lambda reading: (len(set(reading[0]) & set(COLUMNS)), reading[1])
-    )
-    if twice := [name for name in COLUMNS if header.count(name) > 1]:
-        raise SourceError(f"line {place + 1}: two columns are named {twice[0]!r}")
-    reader, number = _reader(rows[place + 1 :], separator, strict=True), place + 1
-    try:
-        for cells in reader:
-            number = place + 1 + reader.line_num
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise SourceError(f"line {number} has more cells than the header")
-            if any(cell.strip() for cell in cells):
-                yield number, dict(zip(header, cells, strict=False))
-    except csv.Error as error:
-        raise SourceError(f"line {number + 1} has a stray quotation mark ({error})") from error
-
-
-def _reader(rows: list[str], separator: str, strict: bool = False) -> Any:
-    return csv.reader(rows, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _column(cell: str) -> str:

@@ -23,11 +23,15 @@ def read_lines(file: Location) -> list[Line]:
 
 
 def parse_lines(text: str) -> list[Line]:
+    return lines_of(parse_timed_text(text))
+
+
+def parse_timed_text(text: str) -> list[Cue]:
     parser = _parser(text := printable(text))
     found = (parser or transcript.parse_transcript)(text)
     if not found and not parser:
         raise SourceError("no timed text found; docs/data.md lists the forms of subtitles")
-    return lines_of(found)
+    return found
 
 
 def lines_of(found: list[Cue]) -> list[Line]:

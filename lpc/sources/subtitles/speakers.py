@@ -17,7 +17,8 @@ _TAG = re.compile(
     r"(?: ?\([^()]{1,40}\))?(?:(?:[ \xa0][ \n]{0,40})?:(?=\s|$)|\uff1a)"
 )
 _ROLE = re.compile(
-    r"(?:(?i:speaker|spk)|話者|说话人|Narrator|Commentator|Announcer|Caster|Host|Interviewer|Man|Woman)"
+    r"(?:(?i:speaker|spk|analyst|caster)|話者|说话人|Narrator|Commentator|Announcer|Host|Interviewer"
+    r"|Man|Woman)"
     r"[ _]?(?:#?\d+|(?<=[ _])[A-Za-z]|(?i:unknown))?"
 )
 # Words with which speech leads up to a colon.

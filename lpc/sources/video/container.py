@@ -1,6 +1,7 @@
 """Opens a video, finds its main stream, and reads its packets on the clock that a player uses."""
 
 import warnings
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -161,6 +162,17 @@ def open_video(file: Location, hashes: BlockHashes | None = None) -> Iterator[Vi
         reader.seek(0)
         with _opened(reader, interleaved_read="0") as container:
             yield Video(container, in_broken_fragments=True)
+
+
+def length_of(file: Location) -> float:
+    """Of its picture, in seconds."""
+    with open_video(file) as video:
+        if video.is_seekable and video.stream.duration:
+            return video.start + video.stream.duration * video.tick
+        if video.is_seekable:  # the container's length may be that of a longer soundtrack
+            video.seek(video.stated_length)
+        deque(video.packets(), maxlen=0)
+        return video.end or video.stated_length
 
 
 def _opened(stream: Any, **options: str) -> InputContainer:

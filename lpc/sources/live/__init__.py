@@ -1,0 +1,1 @@
+"""Logs of games that are still being played."""
