@@ -14,6 +14,7 @@ from benchmarks.measure import lpc
 NAMES = (
     "commands",
     "startup",
+    "default_ingest",
     "ingest",
     "sampling",
     "frame_training",

@@ -23,7 +23,7 @@ def main(*chosen: str) -> None:
     contenders = {
         "`lpc ingest`": (sys.executable, "-m", "lpc", "ingest", *resnet),
         "`lpc ingest` through Ray Data": (*ON_RAY, "ingest", *resnet),
-        "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline"),
+        "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline", RESNET),
         "decord2": (*peer, "decord-ingest"),
         "Daft": (*peer, "daft-ingest"),
     }

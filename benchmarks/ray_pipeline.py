@@ -1,39 +1,46 @@
-"""Ray's own video pipeline, as its documentation would have it: `python -m ... FOLDER OUT`."""
+"""Ray's own video pipeline, as its documentation has it: `python -m ... ENCODER FOLDER OUT`."""
 
 import os
 import sys
 from typing import Any
 
+from lpc.encoders.hub import pin, preprocessing
 from lpc.execution import runtime
 from lpc.execution.runtime import quieten
 
 
-class EagerResNet:
-    def __init__(self) -> None:
+class EagerEncoder:
+    def __init__(self, name: str) -> None:
         import torch
         from transformers import AutoModel
 
         torch.set_num_threads(os.cpu_count() or 1)  # or the encoder would idle a core
-        self.model = AutoModel.from_pretrained("microsoft/resnet-50").eval()
+        self.model = AutoModel.from_pretrained(name).eval()
+        processor = preprocessing(pin(name))
+        keys = "image_mean", "image_std"
+        self.normalisation = [torch.tensor(processor[key]).view(3, 1, 1) for key in keys]
 
     def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
         import torch
 
-        mean = torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1)
-        std = torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1)
+        mean, std = self.normalisation
         images = (torch.tensor(batch["frame"]).permute(0, 3, 1, 2) / 255 - mean) / std
         with torch.inference_mode():
-            return {**batch, "embedding": self.model(images).pooler_output.flatten(1).numpy()}
+            output = getattr(self.model, "get_image_features", self.model)(images)
+        return {**batch, "embedding": output.pooler_output.flatten(1).numpy()}
 
 
-def main(folder: str, out: str) -> None:
+def main(encoder: str, folder: str, out: str) -> None:
     with runtime.connected():
         import ray.data
 
         quieten("ray.data")
         frames = ray.data.read_videos(folder, fps=1, resize=(224, 224))
         actor = ray.data.ActorPoolStrategy(size=1)
-        frames.map_batches(EagerResNet, batch_size=16, compute=actor, num_cpus=1).write_parquet(out)
+        options = {"batch_size": 16, "compute": actor, "num_cpus": 1}
+        frames.map_batches(EagerEncoder, fn_constructor_args=[encoder], **options).write_parquet(
+            out
+        )
 
 
 if __name__ == "__main__":

@@ -67,7 +67,8 @@ def _device() -> Iterator[Finding]:
     yield Finding("device", f"{name}, {size}, torch {torch.__version__}")
     training = str(half_precision(device) or torch.float32).removeprefix("torch.")
     encoders = "float16" if device.type != "cpu" else training
-    int8 = ", and int8 for ResNets" if device.type == "cpu" and has_onednn() else ""
+    kinds = "ResNets" if half_precision(device) else "ResNets and transformers"
+    int8 = f", and int8 for {kinds}" if device.type == "cpu" and has_onednn() else ""
     yield Finding("precision", f"{training} for training; {encoders} for image encoders{int8}")
     if os.path.exists(NVIDIA_DRIVER) and (cause := why_unusable("cuda")):
         remedy = (

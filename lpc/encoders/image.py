@@ -4,27 +4,33 @@ import copy
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
-from lpc.encoders import int8_cache, resnet_int8
+from lpc.encoders import dense_int8, int8_cache, resnet_int8
 from lpc.encoders.hub import Pin, input_side, load, preprocessing
 from lpc.encoders.pixels import Pixels, probe_frames, to_pixels
 from lpc.hardware import best_device, half_precision, has_onednn
 from lpc.vectors import Vectors
 
-# Stricter than the promised 0.99, since only a few frames are checked.
-CHECK_COSINE = 0.993
-CHECK_FRAMES = 4
+# The least is stricter than the promised 0.95, since only a few frames are checked.
+MEDIAN_COSINE, LEAST_COSINE = 0.995, 0.99
+CHECK_FRAMES, DENSE_CALIBRATION_FRAMES = 4, 12
 # Few enough that the activations stay in a core's cache.
 CPU_BATCH = 4
 GPU_BATCH = 128
 
 Backbone = Callable[[Tensor], Tensor]  # (batch, 3, side, side) -> (batch, dimensions)
+
+
+class Form(NamedTuple):
+    precision: str
+    network: Backbone
+    kept: dict[str, Tensor] | None = None  # from which a later job makes it again
 
 
 class Features(nn.Module):
@@ -35,6 +41,7 @@ class Features(nn.Module):
         self.model = model
         self.has_trained_pooler = has_trained_pooler
 
+    @torch.no_grad()
     def forward(self, images: Tensor) -> Tensor:
         forward = getattr(self.model, "get_image_features", self.model)
         output = forward(pixel_values=images.to(self.model.dtype))
@@ -58,11 +65,11 @@ class ImageEncoder:
         if precision == "fp32":
             self.precision, self.network = "fp32", _load(encoder).to(self.device)
         elif self.may_use_int8 and (kept := int8_cache.load(encoder)):
-            self.precision, self.network = "int8", kept
+            self.precision, self.network = "int8", _restored(encoder, kept)
         else:
-            self.precision, self.network = self._fastest(_load(encoder).to(self.device))
-            if isinstance(self.network, resnet_int8.Int8ResNet):
-                int8_cache.save(encoder, self.network)
+            self.precision, self.network, kept = self._fastest(_load(encoder).to(self.device))
+            if kept:
+                int8_cache.save(encoder, kept)
 
     def __call__(self, jpegs: list[bytes]) -> Vectors:
         pixels = np.stack(list(self.pool.map(partial(to_pixels, side=self.side), jpegs)))
@@ -87,22 +94,35 @@ class ImageEncoder:
         batches = np.split(pixels, range(size, len(pixels), size))
         return torch.cat(list(self.pool.map(forward, batches)))
 
-    def _fastest(self, exact: Features) -> tuple[str, Backbone]:
+    def _fastest(self, exact: Features) -> Form:
         check, calibration = np.split(probe_frames(self.side), [CHECK_FRAMES])
-        for name, network in self._reduced(exact, calibration):
-            agreement = cosine_similarity(self._run(network, check), self._run(exact, check))
-            if agreement.min() >= CHECK_COSINE:
-                return name, network
-        return "fp32", exact
+        for form in self._reduced(exact, calibration):
+            agreement = cosine_similarity(self._run(form.network, check), self._run(exact, check))
+            if agreement.quantile(0.5) >= MEDIAN_COSINE and agreement.min() >= LEAST_COSINE:
+                return form
+        return Form("fp32", exact)
 
-    def _reduced(self, exact: Features, calibration: Pixels) -> Iterator[tuple[str, Backbone]]:
+    def _reduced(self, exact: Features, calibration: Pixels) -> Iterator[Form]:
         """The faster forms of the network that this hardware has, fastest first."""
         if self.may_use_int8 and resnet_int8.supports(exact.model.config):
-            yield "int8", resnet_int8.quantise(exact.model, self._inputs(calibration), self.pool)
+            resnet = resnet_int8.quantise(exact.model, self._inputs(calibration), self.pool)
+            yield Form("int8", resnet, resnet.tensors())
         # On a GPU fp16 is as fast as bf16, and keeps three more bits.
         dtype = torch.float16 if self.device.type != "cpu" else half_precision(self.device)
         if dtype is not None:
-            yield "fp16" if dtype == torch.float16 else "bf16", copy.deepcopy(exact).to(dtype)
+            yield Form("fp16" if dtype == torch.float16 else "bf16", copy.deepcopy(exact).to(dtype))
+        elif self.may_use_int8:
+            images = self._inputs(calibration[:DENSE_CALIBRATION_FRAMES])
+            if statistics := dense_int8.observe(exact, lambda: exact(images)):
+                yield Form(
+                    "int8", dense_int8.quantise(copy.deepcopy(exact), statistics), statistics
+                )
+
+
+def _restored(encoder: Pin, kept: dict[str, Tensor]) -> Backbone:
+    if "scale/in" in kept:  # a ResNet is kept whole
+        return resnet_int8.Int8ResNet.from_tensors(kept)
+    return dense_int8.quantise(_load(encoder), kept)
 
 
 def _load(encoder: Pin) -> Features:
@@ -114,4 +134,9 @@ def _load(encoder: Pin) -> Features:
     model.text_model = None  # an image-text model's other half
     # A classifier's checkpoint has no pooler, and transformers fills in a random one.
     trained = not any("pooler" in key for key in loading["missing_keys"])
-    return Features(model, trained).eval().requires_grad_(False)
+    features = Features(model, trained).eval().requires_grad_(False)
+    # Only for a weight that wants gradients does torch join a transposed batch into one product.
+    # That makes an attention pooler four times as fast.
+    for pooler in (part for part in model.modules() if isinstance(part, nn.MultiheadAttention)):
+        pooler.requires_grad_()
+    return features

@@ -15,9 +15,8 @@ from torch import Tensor, nn
 from torch.nn.functional import conv2d, max_pool2d
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-# Without VNNI, the products of two neighbouring input channels are summed in 16 bits. With
-# activations up to 255 that cannot overflow if no such pair of weights adds up to more than this.
-MAX_PAIR = 127
+from lpc.encoders.dense_int8 import weight_steps
+
 # Room for activations larger than any seen in calibration.
 HEADROOM = 1.6
 # How much of each channel's range moves from the activations into the weights.
@@ -55,9 +54,7 @@ class FloatConv:
     def quantised(self, mean: Tensor, scale_in: Tensor, scale_out: Tensor) -> Int8Conv:
         """`mean` is the mean input. In and out, channel c stands for `value * scale[c]`."""
         weight = self.tensors["weight"] * scale_in / scale_out.unsqueeze(1)  # (out, in, h, w)
-        pairs = weight.unflatten(1, (-1, 2)).sum(2)
-        largest = torch.cat([weight, pairs], 1).abs().amax((1, 2, 3), keepdim=True)
-        step = largest.clamp(min=1e-9) / MAX_PAIR
+        step = weight_steps(weight).view(-1, 1, 1, 1)
         rounded = (weight / step).round()
         lost = conv2d(mean / scale_in, weight - rounded * step, None, self.stride, self.padding)
         bias = self.tensors["bias"] / scale_out.flatten() + lost.mean((0, 2, 3))

@@ -77,7 +77,8 @@ class Agenda[State]:
         options = [
             (topic, found)
             for topic in self.topics
-            if since(topic) >= part * topic.rest and self.uses[topic] < topic.most * max(1, now / self.usual_seconds)
+            if since(topic) >= part * topic.rest
+            and self.uses[topic] < topic.most * max(1, now / self.usual_seconds)
             for found in topic.points(state)
             if (topic, found.about) not in self.made
         ]

@@ -4,11 +4,13 @@ import torch
 from PIL import Image
 from transformers import AutoModel, CLIPConfig, CLIPModel, ViTConfig, ViTForImageClassification
 
+from lpc.encoders.dense_int8 import Int8Linear
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
 from lpc.errors import LpcError
 from lpc.files.location import Location
-from lpc.hardware import has_onednn
+from lpc.hardware import half_precision, has_onednn
+from lpc.settings import IMAGE_TEXT_ENCODER
 from lpc.sources.images import read_image, to_jpeg
 from lpc.vectors import unit
 
@@ -23,18 +25,21 @@ def cosines(a, b):
     return (unit(a) * unit(b)).sum(1)
 
 
+@pytest.mark.parametrize(("name", "step"), [(RESNET, 15), (IMAGE_TEXT_ENCODER, 60)])
 def test_the_fast_precision_holds_on_real_frames_and_survives_the_cache(
-    real_data, tmp_path, monkeypatch
+    real_data, tmp_path, monkeypatch, name, step
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    frames = jpegs(sorted(real_data.glob("frames/*/*/*.jpg"))[::15])
-    made = ImageEncoder(pin(RESNET), threads=2)
+    frames = jpegs(sorted(real_data.glob("frames/*/*/*.jpg"))[::step])
+    made = ImageEncoder(pin(name), threads=2)
     fast = made(frames)
-    if has_onednn() and not torch.cuda.is_available():
+    has_bf16 = name != RESNET and half_precision(torch.device("cpu"))
+    if has_onednn() and not (torch.cuda.is_available() or has_bf16):
         assert made.precision == "int8"
         assert len(list(tmp_path.glob("lpc/int8-*"))) == 1
-    assert cosines(fast, ImageEncoder(pin(RESNET), "fp32", 2)(frames)).min() >= 0.99
-    assert np.allclose(ImageEncoder(pin(RESNET))(frames[:3]), fast[:3], atol=1e-5)
+    agreement = cosines(fast, ImageEncoder(pin(name), "fp32", 2)(frames))
+    assert agreement.min() >= 0.99 and np.median(agreement) >= 0.995
+    assert np.allclose(ImageEncoder(pin(name))(frames[:4]), fast[:4], atol=1e-5)
 
 
 @pytest.mark.slow
@@ -67,3 +72,17 @@ def test_an_image_text_model_gives_its_shared_space(tmp_path):
     ).save_pretrained(tmp_path)
     (tmp_path / "processor_config.json").write_text('{"image_processor": {"crop_size": 32}}')
     assert ImageEncoder(pin(str(tmp_path)))([to_jpeg(Image.new("RGB", (64, 48)))]).shape == (1, 5)
+
+
+@pytest.mark.skipif(not has_onednn(), reason="int8 needs oneDNN")
+@pytest.mark.parametrize("sign", [0, 1])
+def test_an_int8_layer_bears_loud_channels_loud_tokens_and_weights_of_one_sign(sign):
+    """Weights of one sign would overflow the 16-bit sums of a processor with no VNNI."""
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(256, 64).requires_grad_(False)
+    layer.weight.copy_(layer.weight.abs() if sign else layer.weight)
+    tokens = torch.randn(2, 50, 256) * torch.logspace(-1, 1, 256) + 3
+    fast = Int8Linear(layer, tokens[0].mean(0), tokens[0].std(0))
+    tokens[1, 0] *= 1000
+    errors = (fast(tokens) - layer(tokens)).norm(dim=2) / layer(tokens).norm(dim=2)
+    assert errors.max() < 0.03
