@@ -16,6 +16,8 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.matches import read_match
 from lpc.storage.tables import embeddings, lines_in
 
+SAME_LENGTH_SECONDS = 15
+
 
 def open_timeline(
     source: Source,
@@ -67,15 +69,22 @@ class NoOffsetError(SourceError):
 def named_match(log: Source, settings: CommentateSettings) -> tuple[Match, list[Line] | None]:
     match, lines = load_match(log, settings.data_dragon, language=settings.language)
     if log.video and log.offset is None and lines is None:
-        raise NoOffsetError(
-            f"it needs an offset: the time in {Location(log.video).name} at which the game's "
-            "clock is at zero. Give --offset, such as --offset 1:23 or --offset 0, or the "
-            "`offset` in a manifest"
-        )
+        _require_game_alone(log.video, match)
     table = read_names(settings.names)
     for doubt in misspellings(match, table):
         note(doubt)
     return renamed(match, table), lines
+
+
+def _require_game_alone(video: str, match: Match) -> None:
+    """Only a recording of the game and nothing else can do without an offset."""
+    name = Location(video).name
+    if match.restarts or abs(_length_of(video) - match.end) > SAME_LENGTH_SECONDS:
+        raise NoOffsetError(
+            f"it needs an offset: the time in {name} at which the game's clock is at zero. Give "
+            "--offset, such as --offset 1:23 or --offset 0, or the `offset` in a manifest"
+        )
+    note(f"{name} is as long as its game, so they are taken to start together; or give --offset")
 
 
 def _length_of(video: str) -> float:

@@ -102,6 +102,14 @@ def test_each_half_needs_its_offset_if_the_video_has_both(tmp_path):
     assert "more offsets than it has periods" in goals(offset=[10, 100, 200])
 
 
+@pytest.mark.parametrize(("seconds", "status"), [(60, 1), (890, 0), (1000, 1)])
+def test_only_a_video_as_long_as_its_game_needs_no_offset(tmp_path, command, game, seconds, status):
+    write_video(game[0].with_suffix(""), steady(seconds, fps=1))
+    ended_with, *printed = command("commentate", game[0].parent, tmp_path / "out")
+    assert ended_with == status and "--offset" in "".join(printed)
+    assert (tmp_path / "out/final.srt").exists() == (not status)
+
+
 def test_an_offset_that_leaves_the_game_outside_the_video_is_refused(tmp_path, game):
     video = write_video(tmp_path / "tv", steady(40, fps=1))
     for offset in (300, -1000):

@@ -62,7 +62,7 @@ def result(board: Board, winner: Side | None, is_logged: bool) -> list[Phrase]:
         )
     kills = {"ours": count(winner.kills, "kill"), "theirs": winner.rivals.kills}
     total = aside("{team} finish with {ours} to {theirs}.", team=winner, **kills)
-    return [say(wordings, **fields), *[total] * board.is_whole]
+    return [say(wordings, **fields), *[total] * (board.is_whole and bool(board.kills))]
 
 
 def review(board: Board, winner: Side, fights: list[Fight]) -> Iterator[tuple[str, Phrase]]:
