@@ -24,6 +24,10 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.file_index import FileIndex
 from lpc.storage.tables import CONTENT, SHARD_FILE
 
+# What shows two sources to be one. The rest of a match is as its release's reader made it.
+COMPARED = {table: CONTENT[table].names[1:] for table in ("frames", "lines")}
+COMPARED["events"] = ["time", "clock", "type", "team"]
+
 
 def ready_to_write(
     dataset: Dataset, rows: list[SourceRow], index: FileIndex, check_lock: Callable[[], None]
@@ -133,11 +137,11 @@ def merge_found_again(dataset: Dataset, rows: list[SourceRow]) -> dict[str, str]
 
 def _has_same_rows(dataset: Dataset, one: SourceRow, other: SourceRow) -> bool:
     def values(table: str, row: SourceRow) -> Iterator[object]:
-        for rows in dataset.stream(table, row, CONTENT[table].names[1:]):
+        for rows in dataset.stream(table, row, COMPARED[table]):
             yield from rows.to_pylist()
 
     return tables_of(one) == tables_of(other) and all(
         first == second
-        for table in tables_of(one)
+        for table in tables_of(one) & COMPARED.keys()
         for first, second in zip_longest(values(table, one), values(table, other))
     )
