@@ -96,6 +96,11 @@ class Names:
         return self.heard[word]
 
 
+def _is_telling(word: str) -> bool:
+    """A short word counts only if it is written like a name, such as "Bo", and "I'm" is not."""
+    return len(word) > 3 or bool(re.fullmatch(r"[A-Z][a-z]+\W?", word))
+
+
 class Capitals:
     """Whether a text uses capitals. Automatic captions often have none, or only that of "I"."""
 
@@ -104,7 +109,7 @@ class Capitals:
 
     def add(self, texts: Iterable[str]) -> bool:
         """The answer for all the text so far."""
-        words = [word for text in texts for word in text.split() if len(word) > 3]
+        words = [word for text in texts for word in text.split() if _is_telling(word)]
         self.words += len(words)
         self.capitalised += sum(word[0].isupper() for word in words)
         return self.capitalised > 0.02 * self.words
