@@ -10,6 +10,7 @@ from lpc.commentary.phrasing import Phraser
 from lpc.commentary.writer import Candidate, Context, Spec, Writer
 from lpc.encoders import hub
 from lpc.games.mentions import Claims
+from lpc.games.narration import Weight
 from lpc.language.drafts import lines_in
 from lpc.language.sayable import word_count
 from lpc.models.events.fidelity import Fidelity
@@ -59,8 +60,14 @@ class Reworder(Writer):
         ) -> Iterator[Candidate]:
             for line in narrated:
                 # The narrator may be summing up more events than the drafts are about.
-                if len(line.evidence or ()) == len(moment.beat.evidence):
-                    yield from (line._replace(text=reworded.text) for reworded in drafts)
+                is_same = len(line.evidence or ()) == len(moment.beat.evidence)
+                is_reworded = False
+                for reworded in drafts if is_same else ():
+                    is_reworded = True
+                    yield line._replace(text=reworded.text)
+                # Drafts that are true but had no place are no reason to step out of the persona.
+                if is_reworded and moment.beat.weight < Weight.ESSENTIAL:
+                    return
                 yield line._replace(by=Narrator.by)
 
         drafted = context.keep(Lanes, model, context).write(moments, draft)
