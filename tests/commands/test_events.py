@@ -65,7 +65,11 @@ def test_run_on_logs_with_no_commentary_uses_the_narrator(ray_cluster, tmp_path)
         )
     result = lpc.run(tmp_path / "logs", tmp_path / "out")
     scores = result.stages[2].as_json()["model"]
-    assert (scores["fact_precision"], scores["fact_recall"], scores["repetition"]) == (1, 1, 0)
+    assert (scores["fact_recall"], scores["repetition"]) == (1, 0)
+    # The line-ups name players who have done nothing yet, which that score takes for errors.
+    lpc.commentate(tmp_path / "logs", tmp_path / "calls", talkativeness=0)
+    calls = lpc.evaluate(tmp_path / "calls", tmp_path / "out/dataset", split="all").as_json()
+    assert (calls["model"]["fact_precision"], calls["model"]["fact_recall"]) == (1, 1)
     assert "bleu" not in scores and "truth" not in scores
     assert len(list(tmp_path.glob("out/commentary/*.srt"))) == 3
 

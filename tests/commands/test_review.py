@@ -157,7 +157,9 @@ def test_a_match_has_a_timeline_and_a_clock_of_its_own(browser, tmp_path):
     assert len(select(browser, ".mark")) == 3 and texts(browser, "#curve-label") == [
         "Lead in gold, at most 2,000"
     ]
-    next(line for line in select(browser, ".line") if "Olive" in line.text).click()
+    next(
+        line for line in select(browser, ".line") if "Olive" in line.text and "Birch" in line.text
+    ).click()
     until(lambda: "Olive" in "".join(texts(browser, "#latest")), 20)
     assert "CHAMPION_KILL, ZZZ Olive, AAA Birch" in texts(browser, "#evidence")[0]
     before = time_in(browser)

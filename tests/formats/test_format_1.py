@@ -86,6 +86,8 @@ def comparable(scores, kind):
         return found | {"perplexity": scores["model"]["perplexity"]}
     if kind == "frame-writer":  # it words its lines anew, from the same weights and bank
         return scores["baselines"]["matched_line"]
+    if kind == "narrator":  # its analysis recalls earlier play, which fact precision counts against
+        return scores["model"]["fact_recall"]
     if "fact_recall" in scores["model"]:
         return {name: scores["model"][name] for name in ("fact_precision", "fact_recall")}
     return scores["model"]
