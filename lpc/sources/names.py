@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -78,14 +78,16 @@ def _checked(rows: list[dict[str, Any]]) -> Iterator[Naming]:
             yield naming
 
 
-def naming_of(entity: Entity, table: Iterable[Naming]) -> Naming | None:
+def _lookup(table: list[Naming]) -> Callable[[Entity], Naming | None]:
     by_name = {folded(naming.name): naming for naming in table}
-    return by_name.get(folded(entity.name)) or by_name.get(folded(entity.spoken))
+    return lambda entity: by_name.get(folded(entity.name)) or by_name.get(folded(entity.spoken))
 
 
 def renamed(match: Match, table: list[Naming]) -> Match:
+    naming_of = _lookup(table)
+
     def rename(entity: Entity) -> Entity:
-        if (naming := naming_of(entity, table)) and naming.called:
+        if (naming := naming_of(entity)) and naming.called:
             return replace(entity, spoken=naming.called, aliases=[*entity.aliases, entity.spoken])
         return entity
 
@@ -97,9 +99,10 @@ def renamed(match: Match, table: list[Naming]) -> Match:
 
 def misspellings(match: Match, table: list[Naming]) -> Iterator[str]:
     """A table may serve a whole league, so a name that is not in the match is no fault."""
-    entities = [e for e in (*match.teams, *match.players) if not naming_of(e, table)]
+    naming_of = _lookup(table)
+    entities = [e for e in (*match.teams, *match.players) if not naming_of(e)]
     unnamed = [name for entity in entities for name in (entity.name, entity.spoken)]
-    used = {naming_of(entity, table) for entity in (*match.teams, *match.players)}
+    used = {naming_of(entity) for entity in (*match.teams, *match.players)}
     for naming in (naming for naming in table if naming not in used):
         for nearest in get_close_matches(naming.name, unnamed, n=1, cutoff=0.85):
             yield f"--names has {naming.name!r}, who is not in the log; did you mean {nearest!r}?"
@@ -109,8 +112,9 @@ def pronunciations(table: list[Naming], match: Match | None = None) -> dict[str,
     """By the name as it stands in a line."""
     found = {n.called or _TEAM_TAG.sub("", n.name): n.pronounced for n in table if n.pronounced}
     found |= {n.name: n.pronounced for n in table if n.pronounced and not n.called}
+    naming_of = _lookup(table)
     for entity in (*match.teams, *match.players) if match else ():
-        if (naming := naming_of(entity, table)) and naming.pronounced:
+        if (naming := naming_of(entity)) and naming.pronounced:
             found[entity.spoken] = naming.pronounced
     return found
 
