@@ -11,9 +11,8 @@ from lpc.execution import runtime
 from lpc.execution.clustering import as_trials, with_ray_data
 from lpc.execution.waiting import acquire
 from lpc.files.location import Location, PathLike
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.outputs import plots
-from lpc.outputs.labels import counted
 from lpc.outputs.report import render
 from lpc.outputs.summary import Result
 from lpc.progress import progress

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lpc.outputs.labels import counted
+from lpc.files.text import counted
 from lpc.outputs.summary import Problem, Result, first_few
 from lpc.records import Usage
 

@@ -13,8 +13,9 @@ from lpc.errors import LpcError, UsageError, unknown
 from lpc.evaluation.models import evaluate_systems
 from lpc.evaluation.scores import HUMAN, MODEL, Evaluation
 from lpc.files.location import Location, PathLike
+from lpc.files.text import counted
 from lpc.models.language import language_model
-from lpc.outputs.labels import counted, interval, metric_label, row_name
+from lpc.outputs.labels import interval, metric_label, row_name
 from lpc.outputs.ratings import Ratings, read_ratings
 from lpc.outputs.report import render
 from lpc.outputs.summary import Result

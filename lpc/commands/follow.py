@@ -69,8 +69,7 @@ def follow_game(
                 yield entry
                 say_until(feed.clock)
 
-    match = replace(feed.open(), timing=Timing(offset))
-    timeline = Timeline.growing(match, entries(), feed.with_roster, is_live=True)
+    timeline = Timeline.growing(feed.open(), entries(), feed.with_roster, is_live=True)
     timeline.rename(lambda match: replace(renamed(match, table), timing=Timing(offset)))
     try:
         with suppress(KeyboardInterrupt):

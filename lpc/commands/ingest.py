@@ -14,12 +14,11 @@ from lpc.encoders.hub import canonical_name, pin
 from lpc.errors import UsageError
 from lpc.execution.choice import executor_for
 from lpc.files.location import Location, PathLike
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.ingestion.plan.planning import Survey, embeddings_to_redo, plan_ingest
 from lpc.ingestion.rounds import Rounds
 from lpc.ingestion.splits import require_one_split_a_group
 from lpc.ingestion.upgrade import identified, ready_to_write
-from lpc.outputs.labels import counted
 from lpc.outputs.source_summary import Planned, contents_of, notes_of, problems_of, why_unpaired
 from lpc.outputs.summary import Problem, Result, first_few
 from lpc.records import Source, SourceRow

@@ -14,10 +14,9 @@ from lpc.commentary.writer import Writer
 from lpc.errors import UsageError, unknown
 from lpc.execution.capacity import CORES
 from lpc.files.location import PathLike
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.models import MODELS
 from lpc.models.loading import load_model, pretrained_models, untrained_model, with_settings
-from lpc.outputs.labels import counted
 from lpc.outputs.notebook import table_html
 from lpc.progress import note
 from lpc.records import Comment

@@ -13,9 +13,9 @@ from lpc.errors import UsageError, cause_of
 from lpc.evaluation.scores import HUMAN
 from lpc.files.location import Location, PathLike
 from lpc.files.s3 import presigned
+from lpc.files.text import counted
 from lpc.models import UNTRAINED_MODELS, model_class
 from lpc.outputs.commentary import output_stems, read_commentary
-from lpc.outputs.labels import counted
 from lpc.outputs.playable import playable_copy
 from lpc.outputs.report import data_uri
 from lpc.outputs.review import INDEX, Page, page_name, write_pages

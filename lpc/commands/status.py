@@ -8,9 +8,8 @@ from functools import partial
 from typing import Any
 
 from lpc.files.location import PathLike
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.ingestion.plan.staleness import staleness
-from lpc.outputs.labels import counted
 from lpc.outputs.source_summary import contents_of, notes_of, problems_of, why_unpaired
 from lpc.outputs.summary import Result
 from lpc.records import SPLITS, SourceRow

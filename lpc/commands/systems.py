@@ -10,12 +10,12 @@ from lpc.commentary.writer import Writer
 from lpc.errors import SourceError, UsageError
 from lpc.evaluation.scores import Commentate
 from lpc.files.location import Location
+from lpc.files.text import counted
 from lpc.ingestion.seen import unseen
 from lpc.models.defaults import scorable_sources
 from lpc.models.loading import load_model
 from lpc.models.trainable import Trainable
 from lpc.outputs.commentary import possible_stems, read_comments
-from lpc.outputs.labels import counted
 from lpc.progress import note
 from lpc.records import Comment, SourceRow
 from lpc.sources import file_names

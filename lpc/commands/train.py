@@ -8,12 +8,11 @@ from typing import Any
 from lpc.errors import UsageError
 from lpc.execution import runtime
 from lpc.files.location import PathLike
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.hardware import best_device
 from lpc.models import model_class
 from lpc.models.defaults import default_models
 from lpc.models.loading import trainable_class
-from lpc.outputs.labels import counted
 from lpc.outputs.summary import Result
 from lpc.progress import progress
 from lpc.settings import named_model, resolve

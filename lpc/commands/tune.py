@@ -11,9 +11,10 @@ from lpc.commands.train import choose_model, finish
 from lpc.errors import LpcError
 from lpc.execution import runtime
 from lpc.files.location import Location, PathLike
+from lpc.files.text import counted
 from lpc.models import model_class
 from lpc.outputs import plots
-from lpc.outputs.labels import counted, setting
+from lpc.outputs.labels import setting
 from lpc.outputs.report import render
 from lpc.outputs.summary import Result
 from lpc.progress import progress

@@ -7,10 +7,9 @@ from typing import Any
 
 from lpc.errors import SourceError, UsageError
 from lpc.files.location import Location, PathLike
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.outputs import chapters
 from lpc.outputs.commentary import read_comments
-from lpc.outputs.labels import counted
 from lpc.outputs.remux import AUDIO, FORMATS, suffix_for
 from lpc.outputs.summary import Result
 from lpc.outputs.voice import Speakers, require_voices, write_voiced

@@ -82,6 +82,11 @@ def clock(seconds: float) -> str:
     return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{whole % 60:02}"
 
 
+def counted(number: int, noun: str) -> str:
+    """As in "1 kill" and "2 passes"."""
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
 def printable(text: str) -> str:
     """One spelling of each accent, with no terminal codes or control characters."""
     return unicodedata.normalize("NFC", _CONTROL.sub("", text))

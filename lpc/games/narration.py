@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cache
 from typing import Any, Protocol, runtime_checkable
 
+from lpc.files.text import counted
 from lpc.records import CASTER, Event, Match
 
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -101,13 +102,8 @@ def ordinal(value: int) -> str:
     return f"{value}{ending or 'th'}"
 
 
-def count(value: int, noun: str) -> str:
-    """As in "1 kill" and "2 passes"."""
-    return f"{value:,} {noun}{'' if value == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
 def minutes(seconds: float) -> str:
-    return count(int(seconds // 60), "minute")
+    return counted(int(seconds // 60), "minute")
 
 
 def listed(items: Sequence[object]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lpc.clustering.kmedoids import WEAK_ABOVE
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.outputs import labels
 
 
@@ -32,7 +32,7 @@ def _pages() -> Environment:
     pages = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
-    spelling = labels.metric_label, labels.interval, clock, labels.setting, labels.counted
+    spelling = labels.metric_label, labels.interval, clock, labels.setting, counted
     pages.filters |= {
         function.__name__: function
         for function in (data_uri, script_hash, labels.row_name, *spelling)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lpc.files.text import counted
 from lpc.ingestion.subtitle_fit import MISFIT
-from lpc.outputs.labels import counted
 from lpc.outputs.summary import Problem, Result
 from lpc.records import SourceRow
 

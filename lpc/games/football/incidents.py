@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from lpc.files.text import counted
 from lpc.games.football import pitch
 from lpc.games.football.board import Board
 from lpc.games.football.terms import SHOOT_OUT, is_complete_pass, is_goal, is_sending_off
-from lpc.games.narration import Phrase, aside, count, number, say
+from lpc.games.narration import Phrase, aside, number, say
 from lpc.records import Event
 
 BIG_CHANCE, HALF_CHANCE = 0.25, 0.06  # expected goals
@@ -100,7 +101,7 @@ def _build_up(event: Event, passes: list[Event], board: Board) -> Iterator[Phras
             "| It took {passes} to make that, and it began with {a}{here}."
         )
         here, a = pitch.where(pitch.start_of(passes[0])), board.players[passes[0].actor]
-        yield say(wordings, passes=count(len(passes), "pass"), a=a, here=here)
+        yield say(wordings, passes=counted(len(passes), "pass"), a=a, here=here)
     elif passes and passes[0].attributes.get("kind") == "Corner":
         yield say("It all came from the corner.")
     elif event.attributes.get("play_pattern") == "From Counter":
@@ -142,7 +143,7 @@ def review_of_change(event: Event, board: Board) -> list[Phrase]:
             "{a} goes off having completed {completed} of {passes}. "
             "| {a} completed {completed} of {passes} today."
         )
-        phrases.append(say(wordings, completed=completed, passes=count(passes, "pass"), **who))
+        phrases.append(say(wordings, completed=completed, passes=counted(passes, "pass"), **who))
     if (
         (position := event.attributes.get("position"))
         and event.subject != "Injury"

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from lpc.files.text import counted
 from lpc.games.agenda import URGENT, Point, Topic, point
 from lpc.games.football.board import Board, Side
 from lpc.games.football.statsbomb import KICK_OFFS
-from lpc.games.narration import count, listed, number
+from lpc.games.narration import listed, number
 
 SPELL_SECONDS, SPELL_SHOTS = 420, 3
 # For each statistic: the least that is worth a remark, the step to the next, and the words.
@@ -166,7 +167,7 @@ def playmaker(board: Board) -> Iterator[Point]:
                 "| The ball goes through {a} for {team}: {completed} of {passes} completed."
             )
             a, about = ranked[0], (side, board.minute // 20)
-            passes = count(board.tally.count(a, "passes"), "pass")
+            passes = counted(board.tally.count(a, "passes"), "pass")
             yield point(1.5, about, wordings, a=a, team=side, completed=best, passes=passes)
 
 
@@ -223,7 +224,7 @@ def since_change(board: Board) -> Iterator[Point]:
                 wordings += " It's working." if ours > theirs else " It hasn't helped yet."
             fields = {
                 "a": board.players[change.event.target],
-                "ours": count(ours, "attempt") if ours else "no attempts",
+                "ours": counted(ours, "attempt") if ours else "no attempts",
             }
             yield point(
                 2.6, change.event.clock // 300, wordings, team=side, theirs=theirs, **fields
@@ -240,9 +241,9 @@ def best_player(board: Board) -> Iterator[Point]:
     name = max(board.players, key=merit, default=None)
     counts = {noun: board.tally.count(name, statistic) for statistic, noun in nouns.items()}
     counts["attempt"] *= counts["attempt"] > max(1, counts["goal"])
-    deeds = [count(n, noun) for noun, n in counts.items() if n][:2]
+    deeds = [counted(n, noun) for noun, n in counts.items() if n][:2]
     if chances := board.tally.count(name, "chances"):
-        deeds.append(f"{count(chances, 'chance')} made")
+        deeds.append(f"{counted(chances, 'chance')} made")
     if deeds:
         wordings = "The pick of the players has been {a}, with {deeds}."
         yield point(1, None, wordings, a=board.players[name], deeds=listed(deeds))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from lpc.files.text import counted
 from lpc.games.league import terms
 from lpc.games.league.board import FRAME_SECONDS, Board, Player, Side
 from lpc.games.league.fights import Fight
-from lpc.games.narration import Phrase, aside, count, minutes, say
+from lpc.games.narration import Phrase, aside, minutes, say
 
 # No Nexus falls this early, so a shorter game with a "winner" may have been remade.
 REMAKE_SECONDS = 5 * 60
@@ -60,7 +61,7 @@ def result(board: Board, winner: Side | None, is_logged: bool) -> list[Phrase]:
             "And that's the game! {team} win it in {length}. "
             "| It's over! {team} take the win after {length}."
         )
-    kills = {"ours": count(winner.kills, "kill"), "theirs": winner.rivals.kills}
+    kills = {"ours": counted(winner.kills, "kill"), "theirs": winner.rivals.kills}
     total = aside("{team} finish with {ours} to {theirs}.", team=winner, **kills)
     return [say(wordings, **fields), *[total] * (board.is_whole and bool(board.kills))]
 
@@ -127,7 +128,7 @@ def _best_player(board: Board, winner: Side) -> Iterator[Phrase]:
             "{kills}, {deaths} and {assists}."
         )
         tallies = {
-            f"{noun}s": count(getattr(best, f"{noun}s"), noun)
+            f"{noun}s": counted(getattr(best, f"{noun}s"), noun)
             for noun in ("kill", "death", "assist")
         }
         yield say(wordings, a=best, team=winner, billed=best.billed, **tallies)

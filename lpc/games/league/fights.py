@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from lpc.games.league import terms
-from lpc.games.league.board import Board, Kill, Player, Side
+from lpc.games.league.board import Board, Kill, Side
 from lpc.games.narration import Phrase, aside, number, say
 from lpc.records import Event
 
@@ -39,9 +39,6 @@ class Fight:
                 min(math.dist(place, kill.position or place) for place in places) < FIGHT_DISTANCE
             )
         return any(set(kill.event.players) & set(other.event.players) for other in self.kills)
-
-    def has_fallen(self, player: Player) -> bool:
-        return any(kill.victim is player for kill in self.kills)
 
     def score(self) -> tuple[Side, int, int]:
         """The side that lost fewer, its rivals' losses, and its losses."""

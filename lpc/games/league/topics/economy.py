@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from lpc.files.text import counted
 from lpc.games.agenda import URGENT, Point, Topic, point
 from lpc.games.league.board import FRAME_SECONDS, Board, Side
 from lpc.games.league.terms import gold
-from lpc.games.narration import count, listed, minutes
+from lpc.games.narration import listed, minutes
 
 EVEN_GOLD, SWING_GOLD, COMEBACK_GOLD = 500, 2500, 3000
 SWING_SECONDS, TREND_SECONDS, RECAP_SECONDS = 190, 360, 300
@@ -19,7 +20,7 @@ def _tallies(side: Side) -> tuple[list[str], list[str]]:
         (noun, getattr(side, f"{noun}s"), getattr(side.rivals, f"{noun}s"))
         for noun in ("kill", "tower", "dragon")
     ]
-    apart = [f"{count(ours, noun)} to {theirs}" for noun, ours, theirs in pairs if ours != theirs]
+    apart = [f"{counted(ours, noun)} to {theirs}" for noun, ours, theirs in pairs if ours != theirs]
     return apart, [f"{noun}s" for noun, ours, theirs in pairs if ours == theirs > 0]
 
 
@@ -71,7 +72,7 @@ def swing(board: Board) -> Iterator[Point]:
             else "{rivals} have clawed back {swing} gold in {span}, and trail by {lead}. "
             "| A swing of {swing} gold in {span} brings {rivals} within {lead}."
         )
-        span = count(max(1, round((lead.time - then.time) / 60)), "minute")
+        span = counted(max(1, round((lead.time - then.time) / 60)), "minute")
         fields = {"swing": gold(change), "span": span, "lead": gold(lead.gold)}
         yield point(URGENT + 1, lead, wordings, team=side, rivals=side.rivals, **fields)
 

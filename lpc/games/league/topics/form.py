@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import wraps
 
+from lpc.files.text import counted
 from lpc.games.agenda import Point, Topic, point
 from lpc.games.league.board import Board
 from lpc.games.league.terms import SUPPORT, gold
-from lpc.games.narration import count, minutes, number
+from lpc.games.narration import minutes, number
 
 Points = Callable[[Board], Iterator[Point]]
 
@@ -134,7 +135,7 @@ def pace(board: Board) -> Iterator[Point]:
             "That's {deaths} in the last five minutes. There's no time to breathe. "
             "| What a pace: {deaths} in the last five minutes."
         )
-        yield point(1.6, board.now // 600, wordings, deaths=count(recent, "death"))
+        yield point(1.6, board.now // 600, wordings, deaths=counted(recent, "death"))
 
 
 @needs_totals
@@ -182,7 +183,7 @@ def check_in(board: Board) -> Iterator[Point]:
                 "| A quiet game for {a} so far, with {farm} CS at {when}. "
                 "| {a} has stuck to farming, and had {farm} CS at {when}."
             )
-        fields |= {"record": a.record, "farm": snapshot.farm, "wards": count(a.wards, "ward")}
+        fields |= {"record": a.record, "farm": snapshot.farm, "wards": counted(a.wards, "ward")}
         if wordings:
             yield point(0.6, (a, board.now // 900), wordings, a=a, team=a.side, **fields)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from lpc.files.text import counted
 from lpc.games.agenda import Point, Topic, point
 from lpc.games.league import terms
 from lpc.games.league.board import Board, Frame, Player
 from lpc.games.league.terms import JUNGLE, SUPPORT
 from lpc.games.league.topics.line_ups import PAIRS
-from lpc.games.narration import count, minutes, number
+from lpc.games.narration import minutes, number
 
 LANING_SECONDS = 16 * 60
 EVEN_FARM, CALLBACK_FRAMES = 4, 5
@@ -145,7 +146,7 @@ def plates(board: Board) -> Iterator[Point]:
             "{team} have cashed in {plates} to {theirs}, which is gold from lane pressure. "
             "| The pressure shows on the turrets: {team} have {plates} to {theirs}."
         )
-        taken = {"plates": count(side.plates, "plate"), "theirs": side.rivals.plates}
+        taken = {"plates": counted(side.plates, "plate"), "theirs": side.rivals.plates}
         yield point(1.9, side.plates // 3, wordings, team=side, **taken)
 
 

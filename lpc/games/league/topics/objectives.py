@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lpc.files.text import clock
+from lpc.files.text import clock, counted
 from lpc.games.agenda import Point, Topic, point
 from lpc.games.league import rules
 from lpc.games.league.board import Board
@@ -13,7 +13,7 @@ from lpc.games.league.rules import BARON_BUFF_SECONDS, DRAGONS_FOR_SOUL
 from lpc.games.league.terms import BARON, BOT, MID, TOP, gold
 from lpc.games.league.topics.form import needs_totals
 from lpc.games.league.topics.movement import positions
-from lpc.games.narration import count, listed, minutes, number
+from lpc.games.narration import listed, minutes, number
 
 NEAR_PIT = 3500
 # An inhibitor is down for at least this long in every patch.
@@ -128,7 +128,7 @@ def dragon_race(board: Board) -> Iterator[Point]:
                 "{team} have been stacking dragons, and have {dragons} to {theirs}. "
                 "| Don't forget that {team} have {dragons} to {theirs}."
             )
-        tally = {"dragons": count(ours, "dragon"), "theirs": theirs}
+        tally = {"dragons": counted(ours, "dragon"), "theirs": theirs}
         yield point(1.9, (side, ours), wordings, team=side, rivals=side.rivals, **tally)
 
 
@@ -142,7 +142,7 @@ def tower_race(board: Board) -> Iterator[Point]:
                 "| The map belongs to {team}, who have {towers} to {theirs}. "
                 "| With {towers} to {theirs}, {team} have far more room to move."
             )
-            tally = {"towers": count(ours, "tower"), "theirs": theirs}
+            tally = {"towers": counted(ours, "tower"), "theirs": theirs}
             yield point(1.6, (side, ours // 2), wordings, team=side, **tally)
 
 
@@ -182,7 +182,11 @@ def baron_play(board: Board) -> Iterator[Point]:
         for baron in side.took("baron")[-1:]:
             age, before, now = board.now - baron.clock, board.lead_at(baron.clock), board.lead()
             towers = sum(event.clock > baron.clock for event in side.took("tower"))
-            fields = {"team": side, "when": minutes(baron.clock), "towers": count(towers, "tower")}
+            fields = {
+                "team": side,
+                "when": minutes(baron.clock),
+                "towers": counted(towers, "tower"),
+            }
             if 30 < age < BARON_BUFF_SECONDS - 60 and not towers and board.has_baron_buff(side):
                 wordings = "{team} have yet to turn that Baron buff into a tower."
                 yield point(2, (baron.clock, "buff"), wordings, team=side)

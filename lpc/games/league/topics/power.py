@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from lpc.files.text import counted
 from lpc.games.agenda import Point, Topic, point
 from lpc.games.league.board import Board, Player
 from lpc.games.league.terms import gold
-from lpc.games.narration import count, listed, minutes, number, ordinal
+from lpc.games.narration import listed, minutes, number, ordinal
 
 NEWS_SECONDS = 20
 # A purchase can be undone, so it is reported only once it has stood this long.
@@ -133,7 +134,7 @@ def finished_items(board: Board) -> Iterator[Point]:
         ours, theirs = (sum(len(p.items) for p in s.players) for s in (side, side.rivals))
         if ours >= theirs + 3:
             wordings = "The gold is turning into power: {team} have {items} to {theirs}."
-            items = count(ours, "big item")
+            items = counted(ours, "big item")
             yield point(1.7, (side, ours // 4), wordings, team=side, items=items, theirs=theirs)
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from lpc.files.text import counted
 from lpc.games.agenda import Point, Topic, point
 from lpc.games.league.board import Board
-from lpc.games.narration import count
 
 NEWS_SECONDS = 6
 
@@ -39,7 +39,7 @@ def clearing(board: Board) -> Iterator[Point]:
                 "| Another ward goes, and {a} has cleared {wards} in this game. "
                 "| The map gets darker, thanks to {a}, who has cleared {wards}."
             )
-            yield point(0.9, (a, a.cleared // 8), wordings, a=a, wards=count(a.cleared, "ward"))
+            yield point(0.9, (a, a.cleared // 8), wordings, a=a, wards=counted(a.cleared, "ward"))
 
 
 def vision_battle(board: Board) -> Iterator[Point]:
@@ -52,7 +52,7 @@ def vision_battle(board: Board) -> Iterator[Point]:
                     "| In the battle for vision, {team} have {verb} {wards} to {theirs}. "
                     "| It's easy to miss, but {team} have {verb} {wards} to {theirs}."
                 )
-                tally = {"wards": count(ours, "ward"), "theirs": theirs, "verb": verb}
+                tally = {"wards": counted(ours, "ward"), "theirs": theirs, "verb": verb}
                 yield point(1.3, (deed, board.now // 600), wordings, team=side, **tally)
 
 
@@ -64,7 +64,7 @@ def best_warder(board: Board) -> Iterator[Point]:
                 "{a} is the eyes of {team}, having placed {wards}. "
                 "| The quiet work for {team} comes from {a}, who has placed {wards}."
             )
-            yield point(1, a, wordings, a=a, team=side, wards=count(a.wards, "ward"))
+            yield point(1, a, wordings, a=a, team=side, wards=counted(a.wards, "ward"))
 
 
 TOPICS = [
