@@ -55,7 +55,8 @@ def doctor(*paths: PathLike) -> Diagnosis:
 def _device() -> Iterator[Finding]:
     import torch
 
-    from lpc.hardware import best_device, device_bytes, half_precision, has_onednn, why_unusable
+    from lpc.encoders.precision import offered_precision
+    from lpc.hardware import best_device, device_bytes, half_precision, why_unusable
 
     try:
         device = best_device()
@@ -66,10 +67,10 @@ def _device() -> Iterator[Finding]:
     size = f"{device_bytes(device) / 1e9:.0f} GB" if device.type != "cpu" else f"{CORES} cores"
     yield Finding("device", f"{name}, {size}, torch {torch.__version__}")
     training = str(half_precision(device) or torch.float32).removeprefix("torch.")
-    encoders = "float16" if device.type != "cpu" else training
-    kinds = "ResNets" if half_precision(device) else "ResNets and transformers"
-    int8 = f", and int8 for {kinds}" if device.type == "cpu" and has_onednn() else ""
-    yield Finding("precision", f"{training} for training; {encoders} for image encoders{int8}")
+    yield Finding(
+        "precision",
+        f"{training} for training; {offered_precision(device)} for the image encoders that bear it",
+    )
     if os.path.exists(NVIDIA_DRIVER) and (cause := why_unusable("cuda")):
         remedy = (
             "Install a build of torch that suits the card and its driver, or update the driver."

@@ -63,7 +63,7 @@ class Embedder:
             pixels = np.stack(squares).reshape(len(rows), encoder.side, encoder.side, 3)
             return with_embeddings(rows.drop_columns(PIXELS_COLUMN), encoder.of_pixels(pixels))
         if table == "frames":
-            # From the stored JPEG, so that the dataset alone reproduces its embeddings.
+            # From the stored JPEG, so that the dataset alone is enough to embed it again.
             return with_embeddings(rows, self.image_encoder(rows["image"].to_pylist()))
         texts = rows["text"].to_pylist()
         if "embedding" not in rows.column_names:

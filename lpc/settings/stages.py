@@ -42,7 +42,7 @@ class IngestSettings(SamplingSettings):
     text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     """A sentence-transformers model, by hub id or folder."""
     precision: Literal["auto", "fp32"] = "auto"
-    """auto takes the fastest precision that stays within cosine 0.99 of fp32."""
+    """auto takes the fastest precision that stays true to fp32."""
     language: str = "en"
     """The language of the subtitles to take, and of the speech to transcribe."""
     transcribe: str | None = None

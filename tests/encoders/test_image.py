@@ -4,14 +4,17 @@ import torch
 from PIL import Image
 from transformers import AutoModel, CLIPConfig, CLIPModel, ViTConfig, ViTForImageClassification
 
-from lpc.encoders.dense_int8 import Int8Linear
+from lpc.encoders.caption import CaptionEncoder
 from lpc.encoders.hub import pin
 from lpc.encoders.image import ImageEncoder
+from lpc.encoders.int8 import Int8Linear
+from lpc.encoders.pixels import probe_frames
+from lpc.encoders.precision import fastest, offered_precision
 from lpc.errors import LpcError
 from lpc.files.location import Location
-from lpc.hardware import half_precision, has_onednn
+from lpc.hardware import best_device, has_onednn
 from lpc.settings import IMAGE_TEXT_ENCODER
-from lpc.sources.images import read_image, to_jpeg
+from lpc.sources.images import captioned_images, read_image, to_jpeg
 from lpc.vectors import unit
 
 RESNET = "microsoft/resnet-50"
@@ -25,21 +28,55 @@ def cosines(a, b):
     return (unit(a) * unit(b)).sum(1)
 
 
-@pytest.mark.parametrize(("name", "step"), [(RESNET, 15), (IMAGE_TEXT_ENCODER, 60)])
 def test_the_fast_precision_holds_on_real_frames_and_survives_the_cache(
-    real_data, tmp_path, monkeypatch, name, step
+    real_data, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    frames = jpegs(sorted(real_data.glob("frames/*/*/*.jpg"))[::step])
-    made = ImageEncoder(pin(name), threads=2)
+    frames, siglip = (
+        jpegs(sorted(real_data.glob("frames/*/*/*.jpg"))[::60]),
+        pin(IMAGE_TEXT_ENCODER),
+    )
+    made = ImageEncoder(siglip, threads=2)
     fast = made(frames)
-    has_bf16 = name != RESNET and half_precision(torch.device("cpu"))
-    if has_onednn() and not (torch.cuda.is_available() or has_bf16):
-        assert made.precision == "int8"
-        assert len(list(tmp_path.glob("lpc/int8-*"))) == 1
-    agreement = cosines(fast, ImageEncoder(pin(name), "fp32", 2)(frames))
+    assert made.precision == offered_precision(best_device())
+    assert len(list(tmp_path.glob(f"lpc/{made.precision}-*"))) == (made.precision != "fp32")
+    agreement = cosines(fast, ImageEncoder(siglip, "fp32", 2)(frames))
     assert agreement.min() >= 0.99 and np.median(agreement) >= 0.995
-    assert np.allclose(ImageEncoder(pin(name))(frames[:4]), fast[:4], atol=1e-5)
+    assert np.allclose(ImageEncoder(siglip)(frames[:4]), fast[:4], atol=1e-5)
+
+
+def test_the_fast_precision_holds_on_real_captions(real_data):
+    listed = sorted(real_data.glob("frames/captioned/*/metadata.jsonl"))
+    texts = [captioned_images(Location.of(file))[0][1] for file in listed]
+    fast, exact = (CaptionEncoder(pin(IMAGE_TEXT_ENCODER), p, 2) for p in ("auto", "fp32"))
+    assert fast.precision == offered_precision(best_device())
+    agreement = cosines(fast(texts), exact(texts))
+    assert agreement.min() >= 0.99 and np.median(agreement) >= 0.995
+
+
+@pytest.mark.parametrize("precision", ["bf16", *["int8"] * has_onednn()])
+@pytest.mark.parametrize("is_fragile", [False, True])
+def test_a_network_is_checked_once_and_kept_exact_if_it_fails(
+    precision, is_fragile, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("lpc.encoders.precision.offered_precision", lambda _: precision)
+    tokens, calls = torch.randn(4, 32, 256, generator=torch.Generator().manual_seed(0)), []
+
+    def load():
+        torch.manual_seed(0)
+        return torch.nn.Sequential(torch.nn.Linear(256, 256)).requires_grad_(False)
+
+    def run(network):
+        calls.append(network)
+        output = network(tokens.to(next(network.parameters(), tokens).dtype)).flatten(1).float()
+        return (output * 1000).sin() if is_fragile else output
+
+    for is_first in (True, False):
+        calls.clear()
+        chosen, network = fastest(load, {"revision": "1"}, "all", calibrate=run, check=run)
+        assert chosen == ("fp32" if is_fragile else precision) and bool(calls) == is_first
+        assert torch.equal(run(network), run(load())) == is_fragile
 
 
 @pytest.mark.slow
@@ -86,3 +123,14 @@ def test_an_int8_layer_bears_loud_channels_loud_tokens_and_weights_of_one_sign(s
     tokens[1, 0] *= 1000
     errors = (fast(tokens) - layer(tokens)).norm(dim=2) / layer(tokens).norm(dim=2)
     assert errors.max() < 0.03
+
+
+def test_only_an_exact_repeat_is_not_embedded_again(tiny_image_encoder, monkeypatch):
+    monkeypatch.setenv("LPC_DEVICE", "cpu")
+    encoder, counts = ImageEncoder(pin(tiny_image_encoder)), []
+    frames = probe_frames(encoder.side)[[0, 1, 1]]
+    frames[2, 0, 0] ^= 1
+    alone = encoder.of_pixels(frames)
+    encoder.network.register_forward_pre_hook(lambda _, batch: counts.append(len(batch[0])))
+    order = [0, 0, 1, 2, 2, 2]
+    assert np.array_equal(encoder.of_pixels(frames[order]), alone[order]) and sum(counts) == 3

@@ -109,13 +109,20 @@ def _match_parts(
     )
 
 
+def _stored(dataset: Dataset, table: str, row: SourceRow, columns: list[str]) -> Iterator[pa.Table]:
+    """In the parts of a fresh ingest, since a vector depends a little on the rest of its batch."""
+    size = FRAMES_PER_PART if table == "frames" else LINES_PER_PART
+    for rows in dataset.stream(table, row, columns):
+        yield from (rows.slice(first, size) for first in range(0, len(rows), size))
+
+
 def _stored_parts(row: SourceRow, dataset: Dataset) -> Generator[Rows, None, Outcome]:
     stale = {"frames": ["embedding"], "lines": row.line_columns_to_embed(dataset.spaces)}
     for table in row.tables_to_embed(dataset.spaces):
         kept = [
             name for name in (*CONTENT[table].names, *EMBEDDED[table]) if name not in stale[table]
         ]
-        for rows in dataset.stream(table, row, kept):
+        for rows in _stored(dataset, table, row, kept):
             yield Rows(table, rows, row.kind, len(rows) / (row.frames + row.lines))
     return Outcome()
 
@@ -126,7 +133,7 @@ def _pictures(recording: Recording, dataset: Dataset) -> Iterator[pa.Table]:
         recording.duration = row.duration
         recording.damage = None if MISFIT in (row.error or "") else row.error
         kept = ["embedding"] * ("frames" not in row.tables_to_embed(dataset.spaces))
-        yield from dataset.stream("frames", row, ["time", "image", *kept])
+        yield from _stored(dataset, "frames", row, ["time", "image", *kept])
         return
     frames = recording.frames()
     while chunk := list(islice(frames, FRAMES_PER_PART)):

@@ -26,11 +26,10 @@ SLOW_GELUS = ("GELUTanh", "NewGELUActivation")
 type Statistics = dict[str, Tensor]
 
 
-def weight_steps(weight: Tensor) -> Tensor:
+def _weight_steps(weight: Tensor) -> Tensor:
     """For each output channel, the value of one unit of its rounded weights."""
-    pairs = weight.unflatten(1, (-1, 2)).sum(2)
-    largest = torch.maximum(weight.abs().flatten(1).amax(1), pairs.abs().flatten(1).amax(1))
-    return largest.clamp(min=1e-9) / MAX_PAIR
+    pairs = weight[:, ::2] + weight[:, 1::2]
+    return torch.maximum(weight.abs().amax(1), pairs.abs().amax(1)).clamp(min=1e-9) / MAX_PAIR
 
 
 class Int8Linear(nn.Module):
@@ -41,16 +40,17 @@ class Int8Linear(nn.Module):
         spread = spread.clamp(min=1e-3 * float(spread.max()) + 1e-9)
         smoothing = (spread / weight.square().mean(0).sqrt().clamp(min=1e-6)).sqrt()
         smoothed = weight * smoothing
-        self.steps = weight_steps(smoothed)
+        self.steps = _weight_steps(smoothed)
         rounded = smoothed.div_(self.steps[:, None]).round_()
         self.packed = torch.ops.onednn.qlinear_prepack(rounded.to(torch.int8), None)
+        self.weight = weight.new_empty(0)  # some models ask a layer for its dtype
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
         self.row_sums = rounded.sum(1) * self.steps
         self.factor, self.shift = 1 / smoothing, -mean / smoothing
         self.bias = weight @ mean + (0 if layer.bias is None else layer.bias.detach())
 
     def forward(self, inputs: Tensor) -> Tensor:
-        x = torch.addcmul(self.shift, inputs, self.factor)
+        x = (inputs * self.factor).add_(self.shift)
         low = x.amin(-1, keepdim=True)
         step = (x.amax(-1, keepdim=True) - low).clamp_(min=1e-9) / 255
         # The half makes the conversion round to the nearest.
@@ -62,7 +62,7 @@ class Int8Linear(nn.Module):
         return y.mul_(step).addcmul_(low, self.row_sums).add_(self.bias)
 
 
-def observe(network: nn.Module, run: Callable[[], object]) -> Statistics:
+def observe[Network: nn.Module](network: Network, run: Callable[[Network], object]) -> Statistics:
     """Of the layers that are worth quantising. `run` passes one batch through the network."""
     statistics: Statistics = {}
 
@@ -80,7 +80,7 @@ def observe(network: nn.Module, run: Callable[[], object]) -> Statistics:
     }
     hooks = [layer.register_forward_pre_hook(partial(note, n)) for n, layer in layers.items()]
     if hooks:
-        run()
+        run(network)
     for hook in hooks:
         hook.remove()
     narrowing = [n for n in statistics if layers[n].in_features > layers[n].out_features]
@@ -95,7 +95,8 @@ def quantise[Network: nn.Module](network: Network, statistics: Statistics) -> Ne
         layer = network.get_submodule(name)
         assert isinstance(layer, nn.Linear)
         network.set_submodule(name, Int8Linear(layer, mean, spread))
-    for name, module in list(network.named_modules()):
-        if type(module).__name__ in SLOW_GELUS:
-            network.set_submodule(name, nn.GELU())
+        block = network.get_submodule(name.rpartition(".")[0])
+        for sibling, module in block.named_children():
+            if type(module).__name__ in SLOW_GELUS:
+                setattr(block, sibling, nn.GELU())
     return network
