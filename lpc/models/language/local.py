@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import batched, zip_longest
 from typing import Any
 
@@ -12,15 +12,22 @@ from PIL import Image
 
 from lpc.commentary.answers import Answers
 from lpc.encoders import hub
+from lpc.encoders.pixels import probe_frames
+from lpc.encoders.precision import fastest, offered_precision
 from lpc.errors import SourceError, loading
 from lpc.hardware import best_device, half_precision
 from lpc.models.language.adapter import Adapter
 from lpc.models.language.base import Answer, LanguageModel, Prompt
+from lpc.models.language.cores import FreeCores
 from lpc.models.language.decoding import Prefix, Vocabulary, complete
 from lpc.models.language.packing import pack_decoder
+from lpc.models.language.vision import encode_pictures, has_separate_tower
 from lpc.records import Usage, digest
+from lpc.sources.images import to_jpeg
 
 PROMPTS_AT_ONCE = 8
+# Of the bundled frames. A few are enough, since each is a thousand tokens.
+CALIBRATION, CHECK, PROBE_SIDE = slice(4, None, 7), slice(2), 224
 # About 1.5 billion parameters. Smaller models copy a prompt's words in place of following them.
 LEAST_INSTRUCTED_BYTES = 3 * 10**9
 
@@ -32,6 +39,7 @@ class LocalModel(LanguageModel):
         self.pin, self.name, self.adapter = pin, pin["name"], adapter
         self.identity = digest(pin["revision"], adapter and adapter.identity)
         self._last: tuple[object, Prefix] | None = None
+        self.free_cores = FreeCores()
 
     @cached_property
     def follows_instructions(self) -> bool:
@@ -60,12 +68,27 @@ class LocalModel(LanguageModel):
         return getattr(self.processor, "tokenizer", self.processor)
 
     def load_network(self) -> Any:
-        """As it was pretrained."""
+        """As it was pretrained, but for the precision of its vision tower."""
+        if not (self.sees and offered_precision(best_device()) == "int8"):
+            return self._pretrained()
+        calibrate, check = (partial(self._look_at_probes, p) for p in (CALIBRATION, CHECK))
+        return fastest(self._pretrained, self.pin, "vision", calibrate=calibrate, check=check)[1]
+
+    def _pretrained(self) -> Any:
         from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
         kind = AutoModelForImageTextToText if self.sees else AutoModelForCausalLM
         dtype = half_precision(best_device()) or torch.float32
         return hub.load(kind.from_pretrained, self.pin, dtype=dtype).to(best_device())
+
+    def _look_at_probes(self, which: slice, network: Any) -> torch.Tensor:
+        """A vector for each of some bundled frames."""
+        if not has_separate_tower(network):  # then no layer is seen to run, and none is quantised
+            return torch.empty(0)
+        jpegs = (to_jpeg(Image.fromarray(frame)) for frame in probe_frames(PROBE_SIDE)[which])
+        inputs = self.inputs([Prompt("", 1, pictures=(jpeg,)) for jpeg in jpegs])
+        tokens = encode_pictures(network, inputs).pooler_output
+        return torch.stack([of_picture.flatten() for of_picture in tokens])
 
     @cached_property
     def network(self) -> Any:
@@ -83,8 +106,12 @@ class LocalModel(LanguageModel):
         if not self.sees:
             raise SourceError(f"{self.name} takes no pictures; give an image-text-to-text --writer")
 
-    @torch.inference_mode()
     def answer(self, prompt: Prompt) -> Answer:
+        _ = self.network  # first, so that its loading is the first sample of the machine
+        with self.free_cores.only(), torch.inference_mode():
+            return self._answer(prompt)
+
+    def _answer(self, prompt: Prompt) -> Answer:
         # A line is often asked for in two steps, and the second has the same picture and words.
         read, tokens_read = (prompt.instructions, prompt.material, prompt.pictures), 0
         if self._last is None or self._last[0] != read:

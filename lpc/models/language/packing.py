@@ -1,5 +1,6 @@
 """Faster decoding on a processor with no bf16, where a token's cost is in reading the weights."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
@@ -24,5 +25,9 @@ def pack_decoder(network: Any) -> None:
         layers = {*network.get_decoder().modules(), network.get_output_embeddings()}
         names = [n for n, m in network.named_modules() if m in layers and type(m) is nn.Linear]
         del layers  # so that each layer's memory is freed as it is replaced
-        for name in names:
+
+        def pack(name: str) -> None:
             network.set_submodule(name, PackedLinear(network.get_submodule(name)))
+
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            list(pool.map(pack, names))

@@ -122,8 +122,7 @@ class FrameWriter(Writer, Network):
         self.matcher.requires_grad_(False)
 
     def prepare_steps(self) -> None:
-        tuner = Tuner(self.spec["writer"], self.settings.rank, self.settings.dropout)
-        self.tuner = tuner.to(self.device)
+        self.tuner = Tuner(self.spec["writer"], self.settings).to(self.device)
 
     def examples(self, dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
         return examples_of(dataset, source, places)

@@ -1,23 +1,30 @@
 """The loss under which a LoRA adapter learns to say the creator's line for a frame."""
 
 import json
+import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+import psutil
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from lpc.encoders.hub import Pin
+from lpc.hardware import device_bytes
 from lpc.models.frames.writer.drafting import tuned_prompt
+from lpc.models.frames.writer.settings import FrameWriterSettings
 from lpc.models.language.adapter import MARK, with_adapter
 from lpc.models.language.local import LocalModel
+from lpc.models.language.vision import PictureCache
 from lpc.models.network import Batch, Example
 from lpc.records import SourceRow
 from lpc.storage.dataset import Dataset
 
 MOST_WORDS = 30
+# A layer keeps about this many vectors of each token for its gradient. If they would take more than
+# this share of memory, they are computed again instead, which makes the decoder half again as slow.
+ACTIVATIONS, ACTIVATION_SHARE = 32, 0.25
 
 
 def examples_of(dataset: Dataset, source: SourceRow, places: Sequence[int]) -> list[Example]:
@@ -35,16 +42,21 @@ def examples_of(dataset: Dataset, source: SourceRow, places: Sequence[int]) -> l
 
 
 class Tuner(nn.Module):
-    """Memory holds the frozen model and one layer's activations, however many pairs there are."""
+    """Beside the frozen model and a batch, it keeps up to `buffer_mb` of pictures' tokens."""
 
-    def __init__(self, pin: Pin, rank: int, dropout: float) -> None:
+    def __init__(self, pin: Pin, settings: FrameWriterSettings) -> None:
         super().__init__()
         self.base = LocalModel(pin)
         self.base.require_sight()
         network = self.base.load_network()
-        network.activation_checkpointing_enable()
-        network.disable_input_require_grads()  # or the vision tower would be traced too
-        self.adapted = with_adapter(network, rank, dropout)
+        self.pictures = PictureCache(network, settings.buffer_mb * 2**20)
+        decoder = network.config.get_text_config()
+        token_bytes = decoder.num_hidden_layers * decoder.hidden_size * network.dtype.itemsize
+        memory = device_bytes(network.device) or psutil.virtual_memory().total
+        self.most_tokens = ACTIVATION_SHARE * memory / (ACTIVATIONS * token_bytes)
+        # Given a slice of the tokens, torch would make one small product for each row.
+        network.get_output_embeddings().register_forward_pre_hook(lambda _, x: x[0].contiguous())
+        self.adapted = with_adapter(network, settings.rank, settings.dropout)
         for name, parameter in self.adapted.named_parameters():
             if MARK in name:  # 16 bits would round its small steps away
                 parameter.data = parameter.data.float()
@@ -66,11 +78,16 @@ class Tuner(nn.Module):
             lengths.append(answered - asked)
         inputs = self.base.inputs(prompts, lines)
         self.names = [name for name, value in inputs.items() if isinstance(value, Tensor)]
-        return torch.tensor(lengths), *(inputs[name] for name in self.names)
+        keys = [hash(prompt.pictures) for prompt in prompts]
+        return torch.tensor(lengths), torch.tensor(keys), *(inputs[name] for name in self.names)
 
-    def forward(self, lengths: Tensor, *tensors: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, lengths: Tensor, keys: Tensor, *tensors: Tensor) -> tuple[Tensor, Tensor]:
         """Every row ends with its line, so only the last places need logits."""
-        inputs: Any = dict(zip(self.names, tensors, strict=True))
+        inputs = self.pictures.encoded(dict(zip(self.names, tensors, strict=True)), keys.tolist())
+        if inputs["input_ids"].numel() > self.most_tokens:
+            self.adapted.model.activation_checkpointing_enable()
+            self.adapted.model.disable_input_require_grads()  # or the vision tower would be traced
+            self.most_tokens = math.inf
         longest = int(lengths.max())
         logits = self.adapted(**inputs, logits_to_keep=longest + 1, use_cache=False).logits
         is_line = torch.arange(longest, 0, -1, device=lengths.device) <= lengths[:, None]
