@@ -1,12 +1,13 @@
 """`lpc train`: a dataset to a run."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from lpc.errors import UsageError
 from lpc.execution import runtime
+from lpc.execution.in_process import train_in_process, trains_in_process
 from lpc.files.location import PathLike
 from lpc.files.text import clock, counted
 from lpc.hardware import best_device
@@ -20,6 +21,7 @@ from lpc.storage.dataset import Dataset
 from lpc.storage.lock import exclusively
 from lpc.storage.run import Run, Training
 from lpc.training.job import Job
+from lpc.training.report import Report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,23 +88,33 @@ def finish(job: Job) -> bool:
     with exclusively(job.run.root) as check_lock:
         if not job.claim_folder():
             return False
-        if not (kind := trainable_class(job.model)):
+        if not trainable_class(job.model):
             job.run.finish(job.plan, {}, Training())
             return True
         if not job.has_steps:
             job.fit(best_device())
             return True
-        with progress(f"train {job.model}") as update, runtime.connected() as planned:
-            from lpc.execution.train import reports_of, training_capacity  # it imports Ray
+        with progress(f"train {job.model}") as update:
 
-            has_members = bool(kind.member)  # whose `workers` is only a limit
-            is_split = has_members or getattr(kind, "splits_batches", False)
-            capacity = training_capacity(
-                planned,
-                None if has_members else job.settings.workers,
-                job.settings.batch_size if is_split else 1,
-            )
-            for report in reports_of(job, capacity):
+            def on_report(report: Report) -> None:
                 check_lock()
                 update(report.share, f"epoch {len(report.history) + 1}" if report.history else "")
+
+            (train_in_process if trains_in_process(job) else _train_on_ray)(job, on_report)
     return True
+
+
+def _train_on_ray(job: Job, on_report: Callable[[Report], None]) -> None:
+    with runtime.connected() as planned:
+        from lpc.execution.train import reports_of, training_capacity  # it imports Ray
+
+        kind = trainable_class(job.model)
+        has_members = bool(kind and kind.member)  # whose `workers` is only a limit
+        is_split = has_members or getattr(kind, "splits_batches", False)
+        capacity = training_capacity(
+            planned,
+            None if has_members else job.settings.workers,
+            job.settings.batch_size if is_split else 1,
+        )
+        for report in reports_of(job, capacity):
+            on_report(report)

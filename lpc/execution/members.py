@@ -1,7 +1,7 @@
 """Trains a model that has one member for each cluster. They train at once where there is room."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -13,8 +13,8 @@ from lpc.clustering.assignment import Sizes, pairs_in
 from lpc.clustering.fitting import make_clusters
 from lpc.execution.capacity import Capacity
 from lpc.execution.clustering import with_ray_data
-from lpc.execution.placement import worker_environment
 from lpc.execution.runtime import plain_errors
+from lpc.execution.task import training_task
 from lpc.hardware import best_device
 from lpc.models import model_class
 from lpc.models.loading import trainable_class
@@ -32,7 +32,7 @@ def _fit(member: Job, whole: Run, threads: int) -> None:
         member.fit(best_device())
 
 
-def reports_from_members(job: Job, capacity: Capacity) -> Iterator[Report]:
+def reports_from_members(job: Job, capacity: Capacity) -> Generator[Report]:
     kind = trainable_class(job.model)
     assert kind is not None
     clustering = part_of(job.settings, ClusterSettings)
@@ -43,14 +43,7 @@ def reports_from_members(job: Job, capacity: Capacity) -> Iterator[Report]:
 
     room = min(len(members), job.settings.workers or capacity.room)
     threads = capacity.threads_each(room)
-    resources = {"num_gpus": 1, "num_cpus": 0} if capacity.gpus else {"num_cpus": threads}
-    # Each is small, so a task that runs the loop beats a Ray Train group that is slow to start.
-    task = ray.remote(
-        scheduling_strategy="DEFAULT",
-        max_retries=20,
-        runtime_env=worker_environment(capacity),
-        **resources,
-    )(_fit)
+    task = training_task(_fit, capacity, threads, retries=20)
     waiting, running = members[::-1], list[ray.ObjectRef]()
     while waiting or running:
         while waiting and len(running) < room:

@@ -3,8 +3,8 @@
 import json
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,18 +31,17 @@ from lpc.execution.experiments import scratch_storage
 from lpc.execution.gpus import inspect_card
 from lpc.execution.members import reports_from_members
 from lpc.execution.placement import near_driver, worker_environment
+from lpc.execution.task import STOP_SECONDS, TaskFailedError, reports_from_task
 from lpc.execution.torch_backend import DeviceConfig, worker_device
 from lpc.execution.waiting import acquire, noting_lost_nodes
 from lpc.models.loading import trainable_class
-from lpc.outputs.tensorboard import write_history
+from lpc.outputs.tensorboard import HistoryLog
 from lpc.progress import note
-from lpc.storage.dataset import METADATA
-from lpc.storage.run import PLAN
 from lpc.training.job import Job
 from lpc.training.report import Report
 
 MOST_FAILURES_IN_A_ROW = 3  # with no new checkpoint between them
-START_NOTE_SECONDS, STOP_SECONDS = 50, 15
+START_NOTE_SECONDS = 50
 STARTED = "started"
 RESTARTED = "a training worker was lost or failed; going on from the last checkpoint"
 # Unless the user has set them.
@@ -54,16 +53,20 @@ TRAIN_VARIABLES = {
 }
 
 
-def reports_of(job: Job, capacity: Capacity) -> Iterator[Report]:
-    """Trains on the given share of a cluster, and keeps the TensorBoard log up to date."""
-    kind, logged = trainable_class(job.model), 0
-    reports = reports_from_members if kind and kind.member else reports_from
-    for report in reports(job, capacity):
-        if len(report.history) != logged:
-            write_history(job.run.root / "tensorboard", report.history)
-            logged = len(report.history)
-        yield report
-    write_history(job.run.root / "tensorboard", job.run.read().training.history)
+def reports_of(job: Job, capacity: Capacity, as_task: bool = False) -> Generator[Report]:
+    """Trains on the given share of a cluster, and keeps the TensorBoard log up to date.
+
+    A job that has one worker may run `as_task`, which starts sooner than Ray Train.
+    """
+    kind, log = trainable_class(job.model), HistoryLog(job.run.root)
+    has_members = kind and kind.member
+    with closing(
+        reports_from_members(job, capacity) if has_members else _resuming(job, capacity, as_task)
+    ) as reports:
+        for report in reports:
+            log.update(report.history)
+            yield report
+    log.update(job.run.read().training.history)
 
 
 def training_capacity(planned: Capacity, workers: int | None, most_gpus: int) -> Capacity:
@@ -81,7 +84,7 @@ def training_capacity(planned: Capacity, workers: int | None, most_gpus: int) ->
     return acquire(cpus=min(workers or 1, int(planned.cpus)))
 
 
-def reports_from(job: Job, capacity: Capacity) -> Iterator[Report]:
+def _resuming(job: Job, capacity: Capacity, as_task: bool) -> Generator[Report]:
     """Ray Train restarts a group that loses a worker, and the loop resumes from its checkpoint.
 
     Ray counts failures over a whole training, and keeps the number of workers. So a training that
@@ -92,12 +95,14 @@ def reports_from(job: Job, capacity: Capacity) -> Iterator[Report]:
     failures = 0
     while True:
         may_shrink = not job.settings.workers and capacity.gpus > 1
-        restarts = 0 if may_shrink else MOST_FAILURES_IN_A_ROW
+        restarts = 0 if may_shrink or as_task else MOST_FAILURES_IN_A_ROW
         saved = job.run.checkpoint.info().mtime_ns
         try:
-            yield from _fit(job, capacity, restarts)
+            yield from (
+                reports_from_task(job, capacity) if as_task else _fit(job, capacity, restarts)
+            )
             return
-        except TrainingFailedError as error:
+        except (TrainingFailedError, TaskFailedError) as error:
             has_advanced = job.run.checkpoint.info().mtime_ns != saved
             failures = 1 if has_advanced else failures + 1 + restarts
             if failures > MOST_FAILURES_IN_A_ROW:
@@ -124,10 +129,7 @@ def _train_on_worker(job: Job, threads: int, messages: Queue, pointer: Checkpoin
     if is_first:
         messages.put(STARTED)
     try:
-        for file in (job.run.root / PLAN, job.dataset.root / METADATA):
-            file.require_shared()
-        if not job.is_done():  # a worker can be lost just after the work is done
-            job.fit(worker_device(), report)
+        job.fit_as_worker(worker_device(), report)
     except LpcError as error:  # it would only happen again
         messages.put(error)
 

@@ -1,8 +1,10 @@
-"""Ray Tune driving Ray Train: Optuna proposes the trials, and ASHA stops those that fall behind."""
+"""A search on Ray Tune: Optuna proposes the trials, and ASHA stops those that fall behind."""
 
 import json
+import os
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +18,7 @@ from lpc.execution import runtime
 from lpc.execution.capacity import Capacity
 from lpc.execution.experiments import tuning
 from lpc.execution.placement import near_driver
+from lpc.execution.task import STOP_SECONDS
 from lpc.execution.train import reports_of, training_capacity
 from lpc.progress import Update
 from lpc.settings import TuneSettings, Values
@@ -156,6 +159,8 @@ def run_trials(
     at_once, share = plan
 
     def trial(config: Values) -> None:
+        # If a stopped trial takes longer than this to end, Tune loses the one that comes next.
+        os.environ["TUNE_FUNCTION_THREAD_TIMEOUT_S"] = str(4 * STOP_SECONDS)
         job, reported = job_at(Trial(**config)), 0
 
         def report(history: list[dict[str, float]]) -> None:
@@ -165,8 +170,11 @@ def run_trials(
                 tune.report({"loss": _best(history[:reported]), "epoch": reported})
 
         try:
-            for progress in reports_of(job, share) if job.claim_folder() else ():
-                report(progress.history)
+            if job.claim_folder():
+                as_task = (job.settings.workers or 1) == 1
+                with closing(reports_of(job, share, as_task)) as reports:  # ASHA may end the trial
+                    for progress in reports:
+                        report(progress.history)
         except Exception as error:  # Tune tells its callbacks that a trial failed, but not why
             (job.run.root / ERROR_FILE).write_bytes(str(error).strip()[-300:].encode())
             raise

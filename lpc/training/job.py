@@ -1,4 +1,4 @@
-"""One training, from a dataset to a finished run folder. Ray Train runs it on each worker."""
+"""One training, from a dataset to a finished run folder. Each of its workers runs it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -16,9 +16,9 @@ from lpc.models.loading import trainable_class
 from lpc.models.network import Example, Network, tensor_bytes
 from lpc.plugins import Registrations
 from lpc.records import SourceRow, digest
-from lpc.storage.dataset import Dataset
+from lpc.storage.dataset import METADATA, Dataset
 from lpc.storage.metadata import differences
-from lpc.storage.run import Plan, Run, Training
+from lpc.storage.run import PLAN, Plan, Run, Training
 from lpc.training.checkpoint import Position
 from lpc.training.feed import Feed
 from lpc.training.group import Group
@@ -164,6 +164,13 @@ class Job:
                 position.best_epoch or position.epoch,
             )
             self.finish(spec, Training(examples, group.size, kept, position.history, note))
+
+    def fit_as_worker(self, device: torch.device, report: Callable[[Report], None]) -> None:
+        """In a process that may be on another node, or may be a lost one's successor."""
+        for file in (self.run.root / PLAN, self.dataset.root / METADATA):
+            file.require_shared()
+        if not self.is_done():  # a worker can be lost just after the work is done
+            self.fit(device, report)
 
     def finish(self, spec: dict[str, Any], training: Training) -> None:
         if not self.run.is_member:

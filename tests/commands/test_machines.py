@@ -66,11 +66,27 @@ def test_commentary_asks_for_gpus_by_the_size_of_its_model(trained, monkeypatch)
     assert commentate.actor_pool(planned, 30e9).options["num_cpus"] == 16
 
 
-def test_a_gpu_that_only_ray_counts_is_not_used_and_ctrl_c_leaves_nothing(dataset, tmp_path):
+# With one GPU declared, no number of workers would both start a cluster and fit it.
+ON_RAY_TRAIN = (
+    "import lpc.cli, lpc.execution.in_process as module\n"
+    "module.trains_in_process = lambda job: False\n"
+    "raise SystemExit(lpc.cli.main())"
+)
+
+
+@pytest.mark.parametrize("on_ray", [False, True])
+def test_a_gpu_that_only_ray_counts_is_not_used_and_ctrl_c_leaves_nothing(
+    dataset, tmp_path, on_ray
+):
     arguments = "train", dataset, tmp_path / "run", "--model", "frame-cnn", "--preset", "tiny"
     endless = "--epochs", "100000", "--patience", "0", "--checkpoint-seconds", "0"
     process = psutil.Popen(
-        [sys.executable, "-m", "lpc", *arguments, *endless],
+        [
+            sys.executable,
+            *(("-c", ON_RAY_TRAIN) if on_ray else ("-m", "lpc")),
+            *arguments,
+            *endless,
+        ],
         env=os.environ | {"RAY_OVERRIDE_RESOURCES": '{"GPU": 1}'},  # as on Apple Silicon
         stderr=subprocess.PIPE,
         text=True,
@@ -87,7 +103,8 @@ def test_a_gpu_that_only_ray_counts_is_not_used_and_ctrl_c_leaves_nothing(datase
         end_tree(process)
     assert process.returncode == 130, err
     said = [row for row in err.splitlines() if not row.startswith("train frame-cnn: ")]
-    assert len(said) == 2 and "torch cannot use" in said[0] and "interrupted" in said[1], err
+    assert len(said) == 1 + on_ray and "interrupted" in said[-1], err
+    assert ("torch cannot use" in said[0]) == on_ray
     _, alive = psutil.wait_procs(started, 2)
     assert [p.cmdline() for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
 

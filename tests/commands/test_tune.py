@@ -11,6 +11,7 @@ from lpc.execution.capacity import Capacity
 from lpc.execution.tune import plan_resources
 from lpc.files.location import Location
 from lpc.models import MODELS, model_class
+from lpc.models.frames.cnn import FrameCnnSettings
 from lpc.models.loading import trainable_class
 from lpc.settings import TuneSettings, read_config, resolve
 from lpc.storage.dataset import Dataset
@@ -60,6 +61,21 @@ def test_a_killed_search_resumes_without_repeating_a_finished_trial(dataset, tmp
     assert "image/svg+xml" in (out / "leaderboard.html").read_text()
     with pytest.raises(lpc.UsageError, match="holds another search"):
         lpc.tune(dataset, out, preset="tiny", epochs=9)
+
+
+def test_the_trial_after_one_that_was_stopped_is_not_lost(dataset, tmp_path):
+    """A rate of almost nothing falls behind the first trials, and must be stopped in mid-run."""
+    (tmp_path / "space.toml").write_text("[space]\nlearning_rate = [1e-9, 0.003]\n")
+    fixed = {
+        key: FrameCnnSettings.presets["tiny"][key]
+        for key in ("input_size", "channels", "dense_size")
+    }
+    fixed |= {"dropout": 0, "weight_decay": 0, "batch_size": 16, "epochs": 30, "patience": 0}
+    search = {"model": "frame-cnn", "trials": 5, "concurrent": 1, "config": tmp_path / "space.toml"}
+    trials = lpc.tune(dataset, tmp_path / "out", **search, **fixed).trials
+    statuses = [trial.status for trial in sorted(trials, key=lambda trial: trial.number)]
+    assert len(statuses) == 5 and set(statuses) == {"finished", "stopped"}
+    assert "stopped" in statuses[:-1]
 
 
 def test_a_diverging_trial_is_recorded_and_the_search_goes_on(dataset, tmp_path):
