@@ -9,6 +9,9 @@ from lpc.errors import LpcError, UsageError
 
 if sys.platform == "darwin":  # torch reads it on import. What MPS lacks then runs on the processor.
     os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
+# Between two operations, torch's threads spin for milliseconds before they sleep. Beside another
+# job, that doubles the CPU time. A short spin still bridges the gaps within one forward pass.
+os.environ.setdefault("GOMP_SPINCOUNT", "50000")
 
 if TYPE_CHECKING:
     from lpc.commands.cluster import cluster

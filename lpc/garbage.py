@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 
@@ -12,5 +13,7 @@ def collect_rarely() -> None:
 
 
 def _skip_last_collection() -> None:
-    if "triton" not in sys.modules:  # which would print its frozen objects as leaks
-        gc.freeze()
+    gc.freeze()
+    if "triton" in sys.modules:  # at exit, it would list its frozen objects as leaks
+        sys.stderr.flush()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
