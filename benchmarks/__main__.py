@@ -14,10 +14,14 @@ from benchmarks.measure import lpc
 NAMES = (
     "commands",
     "startup",
-    "default_ingest",
     "ingest",
     "sampling",
+    "writer_speed",
+    "server",
+    "training_start",
     "frame_training",
+    "lora_training",
+    "sharing",
     "event_training",
     "generation",
 )

@@ -14,13 +14,11 @@ from typing import Any, NamedTuple
 from benchmarks.doors import DOORS
 from benchmarks.floors import floor
 from benchmarks.footage import captioned_archive, league_games
-from benchmarks.measure import RESNET, print_table
+from benchmarks.measure import print_table
 from lpc.models.frames.cnn import FrameCnnSettings
-from lpc.settings import IMAGE_TEXT_ENCODER
 
-# The seconds of each of eight videos, and League games. The large is ten times the demo's sample.
-SIZES = {"small": (15, 1), "large": (480, 100)}
-TRAINING = {"epochs": 2}
+# The seconds of each of eight videos, and League games.
+SIZES = {"small": (15, 1), "large": (120, 100)}
 TINY = FrameCnnSettings.presets["tiny"]
 
 
@@ -45,21 +43,24 @@ def steps(size: str, out: Path) -> Iterator[Step]:
 
     yield step("ingest", logs, out / "games", floor=("parsing", logs))
     yield step("commentate", logs, out / "told", floor=("parsing", logs))
-    yield step("ingest", videos, dataset, floor=("embedding", videos), image_encoder=RESNET)
+    yield step("ingest", videos, dataset, floor=("embedding", videos))
     yield step("status", dataset, floor=("reading", dataset / "sources"))
     yield step("search", dataset, "digging for diamonds", floor=("reading", dataset / "lines"))
     yield step("cluster", dataset, out / "clusters")
-    bare = "training", dataset, json.dumps(TRAINING)
-    yield step("train", dataset, run, floor=bare, model="frame-cnn", **TRAINING)
+    yield step("train", dataset, run)
     yield step("evaluate", run, dataset)
-    yield step("commentate", videos, said, floor=("decoding", videos), run=run)
+    yield step("commentate", videos, said, floor=("embedding", videos), run=run)
+    video = videos / "video-0.mp4"
+    yield step(
+        "voice", video, video.with_suffix(".srt"), out / "voiced.mp4", floor=("reading", videos)
+    )
     yield step("review", videos, out / "pages", floor=("reading", videos), run=said)
     tuning = {"model": "frame-cnn", "preset": "tiny", "trials": 2}
     yield step("tune", dataset, out / "search", floor=tiny(2), **tuning)
     if size == "small":  # these only chain the commands above
         yield step("reproduce", dataset, out / "table", floor=tiny(4), preset="tiny")
-        yield step("run", videos, out / "all", floor=("embedding", videos, IMAGE_TEXT_ENCODER))
-    yield step("remove", dataset, videos / "video-0.mp4", floor=("reading", dataset / "sources"))
+        yield step("run", videos, out / "all", floor=("embedding", videos))
+    yield step("remove", dataset, video, floor=("reading", dataset / "sources"))
 
 
 def main(*chosen: str) -> None:

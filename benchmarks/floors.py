@@ -9,19 +9,21 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import cache
 from multiprocessing import Pool
 from pathlib import Path
 
-from benchmarks.measure import RESNET, measure
+from benchmarks.measure import measure
 from lpc.execution.placement import KEEPS_MEMORY
 from lpc.records import Source
-from lpc.settings import IngestSettings
+from lpc.settings import IMAGE_TEXT_ENCODER, IngestSettings
 from lpc.sources.discovery import discover
 from lpc.sources.recording import Recording
 
 Work = Callable[[], object]
 
 
+@cache
 def floor(name: str, *arguments: object) -> float:
     env = os.environ | KEEPS_MEMORY["env_vars"] if name == "training" else None  # as a worker has
     return float(measure(sys.executable, "-m", __spec__.name, name, *arguments, env=env).output)
@@ -44,12 +46,12 @@ def decoding(folder: str) -> Callable[[], list[list[bytes]]]:
     return lambda: pool.map(_jpegs, sources, 1)
 
 
-def embedding(folder: str, name: str = RESNET) -> Work:
+def embedding(folder: str) -> Work:
     decode = decoding(folder)  # forks, so it comes before torch
     from lpc.encoders.hub import pin
     from lpc.encoders.image import ImageEncoder
 
-    encoder = ImageEncoder(pin(name), threads=os.cpu_count() or 1)
+    encoder = ImageEncoder(pin(IMAGE_TEXT_ENCODER), threads=os.cpu_count() or 1)
     return lambda: list(map(encoder, decode()))
 
 

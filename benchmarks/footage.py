@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from benchmarks.measure import lpc
 from lpc.files.location import Location
 from lpc.sources.discovery import discover
 from lpc.sources.subtitles import read_lines
@@ -96,6 +97,11 @@ def captioned_archive(seconds: int, videos: int = 8) -> Path:
             cues = [(at, at + 3, next(said)) for at in range(0, seconds - 2, 4)]
             write_srt(video.with_suffix(".srt"), cues)
     return folder
+
+
+def captioned_dataset(seconds: int) -> Path:
+    lpc("ingest", captioned_archive(seconds), dataset := cache() / f"dataset-{seconds}s")
+    return dataset
 
 
 def league_games(count: int) -> Path:

@@ -7,14 +7,14 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from benchmarks.footage import cache, captioned_archive
-from benchmarks.measure import RESNET, lpc, print_table
+from benchmarks.footage import captioned_dataset
+from benchmarks.measure import lpc, print_table
 from lpc.models.frames.cnn import FrameCnn, FrameCnnSettings
 from lpc.storage.dataset import Dataset
 from lpc.storage.run import Run
 from lpc.training.job import Job
 
-EPOCHS = 10
+EPOCHS = 30
 
 
 def plain_loop(images: torch.Tensor, targets: torch.Tensor, settings: FrameCnnSettings) -> None:
@@ -36,8 +36,7 @@ def plain_loop(images: torch.Tensor, targets: torch.Tensor, settings: FrameCnnSe
 
 
 def main() -> None:
-    path, settings = cache() / "captioned-dataset", FrameCnnSettings()
-    lpc("ingest", captioned_archive(600), path, "--image-encoder", RESNET)
+    path, settings = captioned_dataset(120), FrameCnnSettings()
     with tempfile.TemporaryDirectory() as scratch:
         flags = "--model", "frame-cnn", "--epochs", EPOCHS, "--patience", 0
         ours = lpc("train", path, Path(scratch, "run"), *flags).seconds

@@ -1,55 +1,57 @@
-"""Whole ingest, start-up included, beside Ray's own pipeline, decord, Daft, and its bare work.
+"""Whole ingest with the default encoder, start-up included, beside Ray's own pipeline and Daft.
 
-`python -m benchmarks.ingest [720p] [1080p] [large]` runs only the named cases.
+`python -m benchmarks.ingest [720p] [1080p] [long] [cores]` runs only the named cases.
 """
 
 import sys
 import tempfile
+from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.floors import floor
-from benchmarks.footage import archive
-from benchmarks.measure import ON_RAY, RESNET, lpc, measure, peers_python, print_table
-from lpc.execution.choice import is_small
-from lpc.sources.discovery import discover
+from benchmarks.footage import archive, cache
+from benchmarks.measure import ON_RAY, Measurement, measure, peers_python, print_table
+from lpc.settings import IMAGE_TEXT_ENCODER
 
-# Height, frames a second, minutes each, videos. The last is large enough to start a cluster.
-CASES = {"720p": (720, 30, 5, 2), "1080p": (1080, 60, 2, 2), "large": (720, 30, 25, 2)}
+# Height, frames a second, and minutes of each of two videos.
+CASES = {"720p": (720, 30, 1), "1080p": (1080, 60, 1), "long": (720, 30, 5)}
+LPC = sys.executable, "-m", "lpc", "ingest"
+
+
+def ingested(command: tuple[object, ...], folder: Path) -> Measurement:
+    with tempfile.TemporaryDirectory() as out:
+        return measure(*command, folder, out)
+
+
+def compare(title: str, contenders: dict[str, tuple[object, ...]], folder: Path) -> None:
+    """Against the first of them."""
+    results = {name: ingested(command, folder) for name, command in contenders.items()}
+    ours = next(iter(results.values())).seconds
+    rows: list[list[object]] = [
+        [name, f"{took.seconds:.0f}", f"{took.seconds / ours:.2f}x", f"{took.peak_mb:,.0f}"]
+        for name, took in results.items()
+    ]
+    print_table([title, "Seconds", "Time against the first", "Peak MB"], rows)
 
 
 def main(*chosen: str) -> None:
-    peer = peers_python(), "-P", peers.__file__
-    resnet = "--image-encoder", RESNET
-    contenders = {
-        "`lpc ingest`": (sys.executable, "-m", "lpc", "ingest", *resnet),
-        "`lpc ingest` through Ray Data": (*ON_RAY, "ingest", *resnet),
-        "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline", RESNET),
-        "decord2": (*peer, "decord-ingest"),
-        "Daft": (*peer, "daft-ingest"),
+    peer, graph = (peers_python(), "-P", peers.__file__), cache() / "encoder.onnx"
+    if not graph.exists():
+        measure(*peer, "export", IMAGE_TEXT_ENCODER, graph)
+    ingested(LPC, archive("h264", 1))  # downloads the model, and calibrates it
+    contenders: dict[str, tuple[object, ...]] = {
+        "`lpc ingest`": LPC,
+        "`lpc ingest` through Ray Data": (*ON_RAY, "ingest"),
+        "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline", IMAGE_TEXT_ENCODER),
+        "Daft and ONNX Runtime": (*peer, "daft-ingest", graph),
     }
-    with tempfile.TemporaryDirectory() as out:  # downloads the model, and fills the int8 cache
-        lpc("ingest", archive("h264", 1), out, *resnet)
-    for height, fps, minutes, videos in map(CASES.__getitem__, chosen or CASES):
-        folder, results = archive("h264", minutes, videos, height, fps), {}
-        is_large = not is_small(discover(folder).sources)
-        for name, command in contenders.items():
-            if is_large and command[: len(ON_RAY)] == ON_RAY:  # the default goes that way too
-                continue
-            with tempfile.TemporaryDirectory() as out:
-                results[name] = measure(*command, folder, out)
-        ours, bare = results["`lpc ingest`"].seconds, floor("embedding", folder)
-        rows: list[list[object]] = [
-            [
-                name,
-                f"{result.seconds:.0f}",
-                f"{result.seconds / ours:.2f}x",
-                f"{result.peak_mb:,.0f}",
-            ]
-            for name, result in results.items()
-        ]
-        rows.append(["lpc's decoder and encoder, bare", f"{bare:.0f}", f"{bare / ours:.2f}x", ""])
-        title = f"{minutes * videos} min of {height}p{fps} H.264"
-        print_table([title, "Seconds", "Time against lpc", "Peak MB"], rows)
+    for case in chosen or [*CASES, "cores"]:
+        if case == "cores":
+            pinned = {f"Cores {cores}": ("taskset", "-c", cores, *LPC) for cores in ("0,1", "0")}
+            compare("6 min of 720p30", {**pinned}, archive("h264", 3, 2))
+        else:
+            height, fps, minutes = CASES[case]
+            folder = archive("h264", minutes, 2, height, fps)
+            compare(f"{2 * minutes} min of {height}p{fps}", contenders, folder)
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ def measure(
     return result
 
 
-# The encoder that the peers have, and that the published speeds of ingest are for.
+# The paper's encoder. It is faster than the default, which suits a benchmark of something else.
 RESNET = "microsoft/resnet-50"
 
 

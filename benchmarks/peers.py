@@ -1,16 +1,14 @@
-"""The contenders of sampling and ingest, each run alone: `python peers.py NAME FOLDER [OUT]`.
+"""The contenders of sampling and ingest, each run alone: `python peers.py NAME ARGUMENT...`.
 
 It imports nothing at the top, so that it runs in the peers' own environment too. It prints the
 frames that it took and its seconds.
 """
 
-import io
 import subprocess
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
@@ -68,49 +66,33 @@ def with_daft(path: Path) -> int:
     return sum(1 for _ in daft_frames(path, WIDTH, HEIGHT).iter_rows())
 
 
-@cache
-def resnet() -> Callable[[Any], Any]:
-    """ResNet-50 at its fastest in fp32, which is in ONNX Runtime."""
-    warnings.simplefilter("ignore")  # of the export
-    import numpy as np
-    import onnxruntime
+def export(encoder: str, graph: str) -> int:
+    """Done beforehand, so that the peer never waits for torch. Its int8 is too far from fp32."""
     import torch
     from transformers import AutoModel
 
-    model = AutoModel.from_pretrained("microsoft/resnet-50", return_dict=False).eval()
-    graph, options = io.BytesIO(), onnxruntime.SessionOptions()
-    example = torch.zeros(1, 3, SIDE, SIDE)
-    torch.onnx.export(model, (example,), graph, dynamo=False, input_names=["images"])
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(graph.getvalue(), options)
-    mean, std = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]]) * 255
-
-    def embed(pixels: Any) -> Any:
-        images = ((np.array(pixels) - mean) / std).transpose(0, 3, 1, 2)
-        return [session.run(None, {"images": image[None]})[1].ravel() for image in images]
-
-    return embed
+    tower = AutoModel.from_pretrained(encoder).vision_model.eval()
+    torch.onnx.export(tower, (torch.zeros(1, 3, SIDE, SIDE),), graph, verbose=False)
+    return 0
 
 
-def write_embedded(batches: Iterator[Any], file: Path) -> int:
+def ingest_with_daft(path: Path, graph: str, out: str) -> int:
+    import numpy as np
+    import onnxruntime
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    rows = [
-        row for batch in batches for row in zip(map(bytes, batch), resnet()(batch), strict=True)
-    ]
-    columns = list(map(list, zip(*rows, strict=True)))
-    pq.write_table(pa.table(columns, ["frame", "embedding"]), file)
-    return len(rows)
-
-
-def ingest_with_decord(path: Path, out: str) -> int:
-    return write_embedded(decord_batches(path, SIDE, SIDE), Path(out, path.stem))
-
-
-def ingest_with_daft(path: Path, out: str) -> int:
-    parts = daft_frames(path, SIDE, SIDE).select("data").iter_partitions()
-    return write_embedded((part.to_pydict()["data"] for part in parts), Path(out, path.stem))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(graph, options)
+    frames, vectors = [], []
+    for part in daft_frames(path, SIDE, SIDE).select("data").iter_partitions():
+        for frame in part.to_pydict()["data"]:
+            image = np.float32(frame).transpose(2, 0, 1)[None] / 127.5 - 1
+            frames.append(bytes(frame))
+            vectors.append(session.run(None, {"pixel_values": image})[1].ravel())
+    pq.write_table(pa.table({"frame": frames, "embedding": vectors}), Path(out, path.stem))
+    return len(frames)
 
 
 CONTENDERS: dict[str, Callable[..., int]] = {
@@ -119,8 +101,8 @@ CONTENDERS: dict[str, Callable[..., int]] = {
     "decord": partial(on_each_core, with_decord),
     "ffmpeg": partial(on_each_core, with_ffmpeg),
     "daft": partial(on_each_core, with_daft),
-    "decord-ingest": partial(on_each_core, ingest_with_decord),
-    "daft-ingest": partial(on_each_core, ingest_with_daft),
+    "export": export,
+    "daft-ingest": lambda graph, folder, out: on_each_core(ingest_with_daft, folder, graph, out),
 }
 
 if __name__ == "__main__":
