@@ -40,16 +40,14 @@ class CaptionEncoder:
 
         self.device, self.threads = best_device(), threads
         self.tokenizer = load(AutoTokenizer.from_pretrained, encoder)
-        if precision == "fp32":
-            self.precision, self.network = "fp32", _load(encoder)
-        else:
-            self.precision, self.network = fastest(
-                partial(_load, encoder),
-                encoder,
-                "lines",
-                calibrate=partial(self._features, CALIBRATION_LINES),
-                check=partial(self._features, CHECK_LINES),
-            )
+        self.precision, self.network = fastest(
+            partial(_load, encoder),
+            encoder,
+            "lines",
+            calibrate=partial(self._features, CALIBRATION_LINES),
+            check=partial(self._features, CHECK_LINES),
+            is_exact=precision == "fp32",
+        )
 
     @torch.inference_mode()
     def __call__(self, texts: list[str]) -> Vectors:

@@ -48,16 +48,14 @@ class ImageEncoder:
             255 * torch.tensor(processor.get(key, 0.5), device=self.device).view(-1, 1, 1)
             for key in ("image_mean", "image_std")
         )
-        if precision == "fp32":
-            self.precision, self.network = "fp32", _load(encoder)
-        else:
-            self.precision, self.network = fastest(
-                partial(_load, encoder),
-                encoder,
-                "frames",
-                calibrate=lambda net: net(self._inputs(self._probes[CALIBRATION_FRAMES])),
-                check=lambda net: net(self._inputs(self._probes[CHECK_FRAMES])),
-            )
+        self.precision, self.network = fastest(
+            partial(_load, encoder),
+            encoder,
+            "frames",
+            calibrate=lambda net: net(self._inputs(self._probes[CALIBRATION_FRAMES])),
+            check=lambda net: net(self._inputs(self._probes[CHECK_FRAMES])),
+            is_exact=precision == "fp32",
+        )
 
     @property
     def _probes(self) -> Pixels:

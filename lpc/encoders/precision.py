@@ -39,14 +39,15 @@ def fastest[Network: nn.Module](
     *,
     calibrate: Callable[[Network], object],
     check: Callable[[Network], Tensor],
+    is_exact: bool = False,
 ) -> tuple[str, Network]:
     """`load` gives the network in fp32. The other two each pass it some inputs of their choice.
 
     `check` gives a vector for each of its inputs. `part` tells a model's networks apart.
     """
     network, precision = load(), offered_precision(best_device())
-    if precision == "fp32":
-        return precision, network
+    if is_exact or precision == "fp32":
+        return "fp32", network
     file = _file(model, part, precision)
     if statistics := _recalled(file):
         if not statistics.pop(VERDICT):
