@@ -9,12 +9,12 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.footage import archive, cache
-from benchmarks.measure import ON_RAY, Measurement, measure, peers_python, print_table
+from benchmarks.measure import LPC, ON_RAY, Measurement, measure, peers_python, print_table
 from lpc.settings import IMAGE_TEXT_ENCODER
 
 # Height, frames a second, and minutes of each of two videos.
 CASES = {"720p": (720, 30, 1), "1080p": (1080, 60, 1), "long": (720, 30, 5)}
-LPC = sys.executable, "-m", "lpc", "ingest"
+INGEST = *LPC, "ingest"
 
 
 def ingested(command: tuple[object, ...], folder: Path) -> Measurement:
@@ -37,16 +37,16 @@ def main(*chosen: str) -> None:
     peer, graph = (peers_python(), "-P", peers.__file__), cache() / "encoder.onnx"
     if not graph.exists():
         measure(*peer, "export", IMAGE_TEXT_ENCODER, graph)
-    ingested(LPC, archive("h264", 1))  # downloads the model, and calibrates it
+    ingested(INGEST, archive("h264", 1))  # downloads the model, and calibrates it
     contenders: dict[str, tuple[object, ...]] = {
-        "`lpc ingest`": LPC,
+        "`lpc ingest`": INGEST,
         "`lpc ingest` through Ray Data": (*ON_RAY, "ingest"),
         "Ray's pipeline": (sys.executable, "-m", "benchmarks.ray_pipeline", IMAGE_TEXT_ENCODER),
         "Daft and ONNX Runtime": (*peer, "daft-ingest", graph),
     }
     for case in chosen or [*CASES, "cores"]:
         if case == "cores":
-            pinned = {f"Cores {cores}": ("taskset", "-c", cores, *LPC) for cores in ("0,1", "0")}
+            pinned = {f"Cores {cores}": ("taskset", "-c", cores, *INGEST) for cores in ("0,1", "0")}
             compare("6 min of 720p30", {**pinned}, archive("h264", 3, 2))
         else:
             height, fps, minutes = CASES[case]

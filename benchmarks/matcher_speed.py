@@ -10,20 +10,20 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.footage import archive, cache
-from benchmarks.measure import measure, print_table
+from benchmarks.measure import LPC, measure, print_table
 from lpc.settings import IMAGE_TEXT_ENCODER
 
 EPISODES, MINUTES = "frames/captioned/server-s*/*", 3
 
 
 def main(checkout: str) -> None:
-    earlier = "env", "-C", checkout, f"PYTHONPATH={checkout}", sys.executable, "-m", "lpc"
+    earlier = "env", "-C", checkout, f"PYTHONPATH={checkout}", *LPC
     dataset, run = cache() / "earlier-dataset", cache() / "earlier-run"
     episodes = Path(os.environ["LPC_REAL_DATA"], EPISODES)
     measure(*earlier, "ingest", episodes, dataset, "--image-encoder", IMAGE_TEXT_ENCODER)
     measure(*earlier, "train", dataset, run, "--model", "frame-matcher")
     rows: list[list[object]] = []
-    for name, program in (("This lpc", earlier[-3:]), ("The earlier one", earlier)):
+    for name, program in (("This lpc", LPC), ("The earlier one", earlier)):
         with tempfile.TemporaryDirectory() as out:
             took = measure(*program, "commentate", archive("h264", MINUTES), out, "--run", run)
             said = next(Path(out).glob("*.jsonl")).read_text().splitlines()

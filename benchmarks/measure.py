@@ -14,6 +14,7 @@ import psutil
 
 # Reading the memory of a dozen processes takes a tenth of a second, so long work is read rarely.
 LONGEST_GAP_SECONDS = 4
+LPC = sys.executable, "-m", "lpc"
 # The command line, with a cluster even for input that is too small to start one.
 ON_RAY = (
     sys.executable,
@@ -84,7 +85,7 @@ RESNET = "microsoft/resnet-50"
 
 
 def lpc(*arguments: object, status: int = 0) -> Measurement:
-    return measure(sys.executable, "-m", "lpc", *arguments, status=status)
+    return measure(*LPC, *arguments, status=status)
 
 
 def peers_python() -> str:

@@ -7,7 +7,7 @@ frames that it took and its seconds.
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
@@ -36,17 +36,13 @@ def with_lpc(path: Path, sampling: str = "cheapest") -> int:
         return sum(1 for _ in sample_frames(file, video, SamplingSettings(sampling=sampling)))
 
 
-def decord_batches(path: Path, width: int, height: int) -> Iterator[Any]:
+def with_decord(path: Path) -> int:
     import decord
 
-    reader = decord.VideoReader(str(path), width=width, height=height, num_threads=1)
+    reader = decord.VideoReader(str(path), width=WIDTH, height=HEIGHT, num_threads=1)
     wanted = range(0, len(reader), round(reader.get_avg_fps()))
-    for first in range(0, len(wanted), 64):
-        yield reader.get_batch(wanted[first : first + 64]).asnumpy()
-
-
-def with_decord(path: Path) -> int:
-    return sum(map(len, decord_batches(path, WIDTH, HEIGHT)))
+    batches = (wanted[first : first + 64] for first in range(0, len(wanted), 64))
+    return sum(len(reader.get_batch(batch).asnumpy()) for batch in batches)
 
 
 def with_ffmpeg(path: Path) -> int:

@@ -1,13 +1,11 @@
 """The time from `lpc train` to its first step, and what a Tune trial costs beyond its training."""
 
-import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.footage import captioned_dataset
-from benchmarks.measure import ON_RAY, measure, print_table
+from benchmarks.measure import LPC, ON_RAY, measure, print_table
 
-LPC = sys.executable, "-m", "lpc"
 # Its one step takes milliseconds, so a whole command is all overhead.
 ONE_STEP = "--model", "frame-cnn", "--preset", "tiny", "--max-steps", 1
 FEW, MANY = 2, 22

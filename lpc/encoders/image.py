@@ -52,14 +52,10 @@ class ImageEncoder:
             partial(_load, encoder),
             encoder,
             "frames",
-            calibrate=lambda net: net(self._inputs(self._probes[CALIBRATION_FRAMES])),
-            check=lambda net: net(self._inputs(self._probes[CHECK_FRAMES])),
+            calibrate=lambda net: net(self._inputs(probe_frames(self.side)[CALIBRATION_FRAMES])),
+            check=lambda net: net(self._inputs(probe_frames(self.side)[CHECK_FRAMES])),
             is_exact=precision == "fp32",
         )
-
-    @property
-    def _probes(self) -> Pixels:
-        return probe_frames(self.side)
 
     def __call__(self, jpegs: list[bytes]) -> Vectors:
         pixels = np.stack(list(self.pool.map(partial(to_pixels, side=self.side), jpegs)))
