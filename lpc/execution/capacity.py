@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import joblib
 import yaml
 
 from lpc.errors import UsageError
@@ -12,7 +13,7 @@ from lpc.errors import UsageError
 # `ray up` leaves its config here on the head. Ray has no call that tells how far it can scale.
 LAUNCHED_WITH = "~/ray_bootstrap_config.yaml"
 
-CORES = os.process_cpu_count() or 1  # of this machine
+CORES: int = joblib.cpu_count()  # of this machine. Like Ray's count, it heeds a container's quota.
 
 Resources = dict[str, float]
 

@@ -5,10 +5,10 @@ import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import joblib
 import torch
 
 from lpc.execution import runtime
+from lpc.execution.capacity import CORES
 from lpc.hardware import best_device
 from lpc.models.loading import trainable_class
 from lpc.outputs.tensorboard import HistoryLog
@@ -39,7 +39,7 @@ def train_in_process(job: Job, on_report: Callable[[Report], None]) -> None:
 
     # The caller may be a notebook, with threads, a seed and a gradient mode of its own.
     threads, device = torch.get_num_threads(), best_device()
-    torch.set_num_threads(joblib.cpu_count())  # as Ray's count does, it heeds a container's quota
+    torch.set_num_threads(CORES)
     seed = torch.random.fork_rng([device] * (device.type == "cuda"), device_type="cuda")
     try:
         with keeping_memory(), seed, torch.enable_grad():

@@ -29,6 +29,8 @@ PRIVATE = {
     "RAY_prestart_worker_first_driver": "0",  # they would lack our runtime_env, and go unused
     # An idle worker is kept for the next task, since a new one spends seconds on imports.
     "RAY_idle_worker_killing_time_threshold_ms": "30000",
+    # At Ray's default of 15, any other busy program would take nearly all of the cores.
+    "RAY_worker_niceness": "0",
     "RAY_enable_metrics_collection": "0",  # there is no dashboard to show them
     "GLOO_SOCKET_IFNAME": LOOPBACK,
     "NCCL_SOCKET_IFNAME": LOOPBACK,
