@@ -19,6 +19,17 @@ HANDLES = (
     "Marten Ibis Jackal Newt Osprey Puffin Stoat Walrus Yak Zebu Civet Finch Gannet Hyrax Lemur"
 )
 TAGS = ("OAK", "ELM", "FIR", "YEW", "BAY", "ASH")
+CHAMPIONS = ("Garen", "Vi", "Ahri", "Jinx", "Thresh", "Darius", "Amumu", "Lux", "Ashe", "Leona")
+# Blue's towers, from the outer one inwards. Red's mirror them.
+TOWERS = {
+    "TOP": ((980, 10440), (1510, 6700), (1170, 4290)),
+    "MID": ((5850, 6400), (5050, 4810), (3650, 3700)),
+    "BOT": ((10500, 1030), (6920, 1480), (4280, 1250)),
+}
+TIERS = ("OUTER", "INNER", "BASE")
+PITS = {"DRAGON": (9866, 4414), "BARON_NASHOR": (5007, 10471)}
+FIGHTS = ((2200, 12600), (7400, 7400), (12600, 2200), *PITS.values())
+BOUNTIES = {"CHAMPION_KILL": 300, "BUILDING_KILL": 550, "ELITE_MONSTER_KILL": 200}
 CAPTIONS = {
     "kill": ("{a} jumps on {b} and gets the kill.", "Oh, {b} is caught, and {a} gets the kill!"),
     "tower": (
@@ -29,6 +40,20 @@ CAPTIONS = {
     "BARON_NASHOR": ("{a} lands the smite, and {team} have Baron!",),
     "quiet": ("Both teams are farming for now.", "It is all about vision at this point."),
 }
+
+
+def position_of(event: dict[str, Any], chance: random.Random) -> tuple[int, ...]:
+    if "monsterType" in event:
+        return PITS[event["monsterType"]]
+    if "towerType" in event:
+        x, y = TOWERS[event["laneType"][:3]][TIERS.index(event["towerType"].partition("_")[0])]
+        return (x, y) if event["teamId"] == 100 else (14_850 - y, 14_850 - x)
+    return tuple(part + chance.randint(-1300, 1300) for part in chance.choice(FIGHTS))
+
+
+def gold_of(player: int, minute: int, events: list[dict[str, Any]]) -> int:
+    won = (e for e in events if e["killerId"] == player and e["timestamp"] < 60_000 * minute)
+    return 500 + 280 * max(0, minute - 1) + sum(BOUNTIES[event["type"]] for event in won)
 
 
 def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
@@ -60,7 +85,7 @@ def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
                 "assistingParticipantIds": helpers,
             }
         elif kind == "tower":
-            tier = ("OUTER", "INNER", "BASE")[fallen.get((side, lane), 0)]
+            tier = TIERS[fallen.get((side, lane), 0)]
             fallen[side, lane] = fallen.get((side, lane), 0) + 1
             event |= {
                 "type": "BUILDING_KILL",
@@ -81,10 +106,16 @@ def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
         start = offset + clock + chance.uniform(-1, 1)
         captions.append(Comment(start, start + 3, chance.choice(CAPTIONS[kind]).format(**names)))
 
+    places = random.Random(-number)
+    for event in events:
+        event["position"] = dict(zip("xy", position_of(event, places), strict=True))
     frames = [
         {
             "timestamp": 60_000 * minute,
             "events": [e for e in events if minute - 1 <= e["timestamp"] / 60_000 < minute],
+            "participantFrames": {
+                str(n): {"totalGold": gold_of(n, minute, events)} for n in range(1, 11)
+            },
         }
         for minute in range(MINUTES + 1)
     ]
@@ -93,6 +124,7 @@ def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
             "participantId": n + 1,
             "teamId": 100 + 100 * (n // 5),
             "summonerName": f"{tags[n // 5]} {handle}",
+            "championName": CHAMPIONS[n],
         }
         for n, handle in enumerate(handles)
     ]
