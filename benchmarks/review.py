@@ -9,6 +9,7 @@ from benchmarks.measure import print_table
 from lpc.files.location import Location
 from lpc.outputs.commentary import write_commentary
 from lpc.records import Comment
+from lpc.storage.receipts import Subject
 from tests.browser import chromium
 
 MINUTES, TRACKS, LINE_SECONDS = 180, 3, 3
@@ -38,7 +39,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, chromium(scratch) as browser:
         runs = [Location.of(scratch) / f"run-{number}" for number in range(TRACKS)]
         for run in runs:
-            write_commentary(run, video.stem, comments, str(video))
+            write_commentary(run, video.stem, comments, Subject(str(video)))
         browser.get(Path(lpc.review(video, f"{scratch}/out", run=runs).index).as_uri())
         browser.find_element("css selector", "a.entry").click()
         seeks = browser.execute_async_script(SEEKS)

@@ -12,6 +12,7 @@ from lpc.settings import ClusterSettings
 from lpc.storage.dataset import Dataset
 
 MEMBERS_SHOWN = 4
+CLEAR_SILHOUETTE = 0.25  # the usual bar for any structure at all
 
 
 def candidates(sample: Sample, settings: ClusterSettings) -> list[int]:
@@ -38,6 +39,13 @@ class Choice:
     def medoids(self) -> list[int]:
         return self.fits[self.k - 1].medoids
 
+    @property
+    def is_clear(self) -> bool:
+        """f(K) says only what the last cluster adds, so a K that was given is judged as a whole."""
+        if self.fixed:
+            return (self.fits[-1].silhouette or 0) > CLEAR_SILHOUETTE
+        return self.ratios[self.k - 1] <= WEAK_ABOVE
+
     def router(self) -> Router:
         images, sentences = np.hsplit(
             self.sample.points[self.medoids], [self.sample.image_dimensions]
@@ -48,7 +56,7 @@ class Choice:
         numbered = enumerate(zip(self.ratios, self.fits, strict=True), 1)
         return {
             "k": len(self.medoids),
-            "structure": "weak" if self.ratios[self.k - 1] > WEAK_ABOVE else "clear",
+            "structure": "clear" if self.is_clear else "weak",
             "fitted_on": len(self.sample.points),
             "sampled_from": self.sample.population,
             "curve": [
@@ -66,7 +74,8 @@ class Choice:
             others = [
                 p for p in np.argsort(distances[:, cluster]) if labels[p] == cluster and p != medoid
             ]
-            members = others[:: max(1, len(others) // MEMBERS_SHOWN)][:MEMBERS_SHOWN]
+            places = np.linspace(0, len(others) - 1, min(MEMBERS_SHOWN, len(others))).round()
+            members = [others[int(place)] for place in places]
             shown.append([self._moment(dataset, point) for point in (medoid, *members)])
         return shown
 

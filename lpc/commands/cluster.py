@@ -16,7 +16,7 @@ from lpc.outputs import plots
 from lpc.outputs.report import render
 from lpc.outputs.summary import Result
 from lpc.progress import progress
-from lpc.records import SPLITS
+from lpc.records import SPLITS, now
 from lpc.settings import ClusterSettings, resolve
 from lpc.storage.dataset import Dataset
 from lpc.storage.metadata import claim
@@ -34,14 +34,7 @@ class Clustered(Result):
 
     def rows(self) -> Iterator[str]:
         summary = self.summary
-        point = summary["curve"][summary["k"] - 1]
-        silhouette = f", silhouette {point['silhouette']:.3f}" if summary["k"] > 1 else ""
-        yield (
-            f"K = {summary['k']} (f = {point['f']:.3f}{silhouette}), fitted on "
-            f"{summary['fitted_on']:,} frames."
-        )
-        if summary["structure"] == "weak":
-            yield "The structure is weak: these groups are little better than any others."
+        yield from (_verdict(summary), _counts(summary))
         for medoid in summary["medoids"]:
             words = medoid["text"] or f"{medoid['name']} at {clock(medoid['time'])}"
             yield f"  {medoid['cluster']}: {counted(medoid['size'], 'frame')}: {words[:100]}"
@@ -74,8 +67,30 @@ def cluster(
         summary, moments, _ = make_clusters(
             data, splits, chosen, folder, update, search, with_ray_data
         )
-    plot = plots.distortion_curve(summary["curve"], summary["k"])
-    write_with_receipt(
-        report, render("clusters.html", summary=summary, moments=moments, plot=plot).encode()
+    page = render(
+        "clusters.html",
+        summary=summary,
+        verdict=_verdict(summary),
+        counts=_counts(summary),
+        moments=moments,
+        plots=plots.distortion_curves(summary["curve"], summary["k"]),
+        encoders=[data.encoders[role]["name"] for role in ("image", "text")],
+        dataset=data.root.name,
+        made=now(),
     )
+    write_with_receipt(report, page.encode())
     return Clustered(summary, report.uri)
+
+
+def _verdict(summary: dict[str, Any]) -> str:
+    k, point = summary["k"], summary["curve"][summary["k"] - 1]
+    figures = f"f = {point['f']:.3f}" + (f", silhouette {point['silhouette']:.3f}" if k > 1 else "")
+    how = "given" if summary["settings"]["k"] else "chosen"
+    if summary["structure"] == "clear":
+        return f"K = {k} was {how}, and the clusters are distinct ({figures})."
+    return f"K = {k} was {how}, but the structure is weak: the clusters overlap ({figures})."
+
+
+def _counts(summary: dict[str, Any]) -> str:
+    assigned = sum(medoid["size"] for medoid in summary["medoids"])
+    return f"They were fitted on {summary['fitted_on']:,} frames, and hold all {assigned:,}."

@@ -136,7 +136,7 @@ def commentate_sources(
             usage += result.usage
             if result.comments is not None and not commission.is_dry_run:
                 recipe = None if result.problem else recipe_of.get(source.key)
-                subject = Subject.of(source)._replace(recipe=recipe)
+                subject = commission.subject_for(source)._replace(recipe=recipe)
                 write_commentary(folder, stems[source.key], result.comments, subject)
                 if result.chapters:
                     write_chapters(folder, stems[source.key], result.chapters, result.end, subject)

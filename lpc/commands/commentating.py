@@ -99,6 +99,10 @@ class Commission:
     def model_for(self, source: Source) -> str:
         return self.trained or UNTRAINED_MODELS[source.kind]
 
+    def subject_for(self, source: Source) -> Subject:
+        writer = self.settings.writer and f" with {self.settings.writer.rstrip('/').split('/')[-1]}"
+        return Subject.of(source)._replace(system=self.model_for(source) + (writer or ""))
+
     def pretrained(self, sources: list[Source]) -> list[Pin]:
         names = sorted(set(map(self.model_for, sources)))
         pins = (pin for n in names for pin in pretrained_models(n, self.run, self.settings))

@@ -1,27 +1,54 @@
-"""`lpc demo`: the whole pipeline on the bundled sample."""
+"""`lpc demo`: the whole pipeline on the bundled sample, and what it wrote."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib import resources
 
+from lpc.commands.commentate import commentate
+from lpc.commands.commentated import Commentated
 from lpc.commands.evaluate import Evaluated
 from lpc.commands.review import review
 from lpc.commands.run import Chain, run
 from lpc.files.location import Location, PathLike
+from lpc.files.text import clock
+from lpc.outputs.commentary import read_comments
 
 REFERENCE = "generated captions"
+LINES_SHOWN = 8
 
 
 def demo(out: PathLike) -> Chain:
-    """`run` on the bundled sample: recorded gameplay and simulated matches."""
-    sample = str(resources.files("lpc") / "sample")
+    """Learns from the sample, writes for a video and a match that were held out, and casts that."""
+    sample, folder = Location(str(resources.files("lpc") / "sample")), Location.of(out)
     chain = run(sample, out, reference=REFERENCE)
-    folder = Location.of(out)
-    reviewed = review(sample, folder / "review", run=folder / "commentary", reference=REFERENCE)
-    notes = [
+    written, cast, pages = folder / "commentary", folder / "cast", folder / "review"
+    stems = {stem for s in chain.stages if isinstance(s, Commentated) for stem in s.lines}
+    notes: list[str] = []
+    for video in (file for file in (sample / "videos").files() if _is_named(file, ".mp4", stems)):
+        notes += _excerpt(f"Commentary of the video {video.name}", written, video)
+        reviewed = review(video, pages, run=written, reference=REFERENCE)
+    logs = [f for f in (sample / "simulated-matches").files() if _is_named(f, ".json", stems)]
+    for log in logs[:1]:
+        commentate(log, cast, casters=2)
+        notes += _excerpt(f"The narrator's cast of the match {log.name}", cast, log, 0.5)
+        reviewed = review(log, pages, run=[cast, written], reference=REFERENCE)
+    notes += [
         "",
-        "The captions are generated and the matches simulated: these scores only show it works.",
+        "The captions are generated and the matches simulated: the scores only show that it works.",
         "Reports:",
         *(f"  {stage.report}" for stage in chain.stages if isinstance(stage, Evaluated)),
-        *reviewed.rows(),
+        f"To watch, edit and rate the commentary, open {reviewed.index}",
     ]
     return replace(chain, notes=notes)
+
+
+def _is_named(file: Location, suffix: str, stems: set[str]) -> bool:
+    return file.suffix == suffix and file.name.removesuffix(suffix) in stems
+
+
+def _excerpt(title: str, folder: Location, source: Location, share: float = 0) -> Iterator[str]:
+    """Some lines in a row, from that share of the way through."""
+    lines = read_comments(folder / f"{source.name.removesuffix(source.suffix)}.jsonl")
+    yield from ("", f"{title}:")
+    for line in lines[round(share * len(lines)) :][:LINES_SHOWN]:
+        yield f"  {clock(line.start):>5}  {f'{line.speaker}: ' * bool(line.speaker)}{line.text}"

@@ -16,10 +16,11 @@ from lpc.files.location import Location, PathLike
 from lpc.files.text import counted
 from lpc.models.language import language_model
 from lpc.outputs.labels import interval, metric_label, row_name
-from lpc.outputs.ratings import Ratings, read_ratings
 from lpc.outputs.report import render
+from lpc.outputs.review.ratings import Ratings, read_ratings
 from lpc.outputs.summary import Result
-from lpc.outputs.verdicts import verdicts
+from lpc.outputs.terms import terms_of
+from lpc.outputs.verdicts import best_by_metric, standings, verdicts
 from lpc.progress import note, progress
 from lpc.records import SourceRow, digest, now
 from lpc.settings import EvaluateSettings, resolve
@@ -67,6 +68,9 @@ class Evaluated(Result):
                 )
             alphas = (f"{k} {a:.2f}" for k, a in self.ratings.agreement.items() if a is not None)
             yield f"  agreement (Krippendorff's alpha): {', '.join(alphas) or 'unknown'}"
+            for choice in self.ratings.preferences:
+                share = f"{choice.share.value:.0%} of the choices"
+                yield f"  {choice.verdict} It wins {share}."
         yield f"Report: {self.report}"
 
 
@@ -115,7 +119,10 @@ def evaluate(
     page = render(
         "evaluation.html",
         evaluation=evaluation,
-        verdicts=list(verdicts(evaluation)),
+        verdicts=[*verdicts(evaluation), *standings(evaluation)],
+        best=best_by_metric(evaluation),
+        terms=list(terms_of(evaluation, chosen.reference)),
+        titles={MODEL: systems[MODEL].title} if MODEL in systems else {},
         systems=list(systems.values()),
         split=split,
         reference=chosen.reference,

@@ -27,7 +27,6 @@ from lpc.sources.file_names import stem
 from lpc.sources.live.feed import Feed
 from lpc.sources.live.generic import GenericFeed, file_reader, pipe_reader
 from lpc.sources.names import read_names, renamed
-from lpc.storage.receipts import Subject
 
 STANDARD_INPUT = "-"
 
@@ -55,7 +54,7 @@ def follow_game(
     if "events" not in writer.kinds:
         raise UsageError(f"{commission.trained} commentates pictures, and --follow reads a log")
     answers, pending = Answers(), deque[Comment]()
-    files = GrowingCommentary(folder, name, Subject(log.path))
+    files = GrowingCommentary(folder, name, commission.subject_for(log)._replace(content=None))
 
     def say_until(clock: float) -> None:
         while pending and pending[0].start - offset <= clock:

@@ -3,6 +3,7 @@
 from lpc.commands.editing import editing, rows_at
 from lpc.files.location import PathLike
 from lpc.outputs.source_summary import Planned
+from lpc.search_index.store import prune_index
 from lpc.storage.commits import remove_sources
 from lpc.storage.dataset import Dataset
 
@@ -14,4 +15,5 @@ def remove(dataset: PathLike, source: PathLike, *, dry_run: bool = False) -> Pla
         return Planned([("would remove", r.path) for r in rows_at(data, data.sources(), source)])
     with editing(dataset, source) as (data, rows):
         remove_sources(data, rows)
+        prune_index(data, data.sources())
     return Planned([("removed", row.path) for row in rows])

@@ -1,9 +1,9 @@
 """Opens what `lpc evaluate` is to score: a run, or a folder of anyone's subtitles."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lpc.commands.subtitle_folders import detailed_form, files_for, stems_of
 from lpc.commentary.narrator import Narrator
 from lpc.commentary.timeline import Timeline
 from lpc.commentary.writer import Writer
@@ -15,17 +15,13 @@ from lpc.ingestion.seen import unseen
 from lpc.models.defaults import scorable_sources
 from lpc.models.loading import load_model
 from lpc.models.trainable import Trainable
-from lpc.outputs.commentary import possible_stems, read_comments
+from lpc.outputs.commentary import read_comments
 from lpc.progress import note
 from lpc.records import Comment, SourceRow
-from lpc.sources import file_names
 from lpc.sources.subtitles import read_lines
 from lpc.storage.dataset import Dataset
-from lpc.storage.receipts import Subject, is_generated, subject_of
+from lpc.storage.receipts import Subject
 from lpc.storage.run import FINISHED, PLAN, Run
-
-# Where a source has several files, the first of these forms is taken.
-SUFFIXES = tuple(dict.fromkeys((".srt", ".vtt", *file_names.SUBTITLE_SUFFIXES, ".json", ".jsonl")))
 
 
 @dataclass(frozen=True)
@@ -97,7 +93,8 @@ def _trained(run: Run, dataset: Dataset, split: str) -> System:
 def _subtitled(folder: Location, dataset: Dataset, split: str) -> System:
     rows = [row for row in dataset.finished() if row.kind == "events" or (row.frames and row.pairs)]
     wanted = [row for row in rows if split in ("all", row.split)]
-    files = _files_by_source(folder, wanted)
+    paired = zip(wanted, files_for(folder, wanted), strict=True)
+    files = {row.source_id: file for row, file in paired if file}
     found = [row for row in wanted if row.source_id in files]
     kinds = {row.kind == "events" for row in found}
     if missing := [r for r in wanted if r.source_id not in files and (r.kind == "events") in kinds]:
@@ -105,43 +102,14 @@ def _subtitled(folder: Location, dataset: Dataset, split: str) -> System:
             f"{folder} has nothing for {counted(len(missing), 'source')}, such as {missing[0].name}"
         )
 
-    example = f", such as {_stems(wanted[0])[0]}.srt" if wanted else ""
+    example = f", such as {stems_of(wanted[0])[0]}.srt" if wanted else ""
     lack = f"{folder} has no subtitles named after a source in --split {split}{example}"
     about = f"The subtitles in {folder.name}"
     return System(_Subtitles(found, files), found, folder.name, about, Subject(folder.uri), lack)
 
 
-def _stems(row: SourceRow) -> list[str]:
-    """Shortest first: those that `commentate` writes, then that of the source's video."""
-    return [
-        *possible_stems(row.source()),
-        *([file_names.stem(Location(row.video))] if row.video else []),
-    ]
-
-
-def _files_by_source(folder: Location, wanted: list[SourceRow]) -> dict[str, Location]:
-    by_stem: defaultdict[str, list[Location]] = defaultdict(list)
-    for file in folder.files(recursive=True):
-        if file.suffix in SUFFIXES and not file_names.is_hidden(file, folder):
-            below = file.uri.removeprefix(f"{folder.uri}/").removesuffix(file.name)
-            for stem in {file_names.stem(file), file_names.title_of(file)}:
-                by_stem[file_names.folded(below + stem)].append(file)
-    # A stem that two of the scored sources share names neither.
-    uses = Counter(stem for row in wanted for stem in set(map(file_names.folded, _stems(row))))
-    found = {}
-    for row in wanted:
-        stems = (stem for stem in map(file_names.folded, _stems(row)) if uses[stem] == 1)
-        files = [file for stem in stems for file in by_stem.get(stem, ())]
-        # lpc's own files say which source they are about.
-        if files := [file for file in files if Subject.of(row).includes(subject_of(file))]:
-            found[row.source_id] = min(files, key=lambda f: (SUFFIXES.index(f.suffix), len(f.name)))
-    return found
-
-
 def _comments(file: Location, source: SourceRow) -> list[Comment]:
-    """The JSON Lines beside lpc's unedited subtitles also say which lines are the narrator's."""
-    detailed = file.parent / f"{file_names.stem(file)}.jsonl"
-    if file.suffix == ".jsonl" or (is_generated(file) and is_generated(detailed)):
+    if detailed := detailed_form(file):  # which also says which lines are the narrator's
         return read_comments(detailed)
     try:
         lines = read_lines(file) if file.read_bytes().strip() else []

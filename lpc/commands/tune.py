@@ -18,6 +18,7 @@ from lpc.outputs.labels import setting
 from lpc.outputs.report import render
 from lpc.outputs.summary import Result
 from lpc.progress import progress
+from lpc.records import now
 from lpc.settings import TuneSettings, Values, chosen_values, read_config, validate
 from lpc.storage.dataset import Dataset
 from lpc.storage.lock import exclusively
@@ -106,7 +107,8 @@ def tune(
         write_with_receipt(
             config_file, tomli_w.dumps({"model": best.model, "train": values}).encode()
         )
-        plot = plots.search_scatter([trial for trial in trials if trial.status != "failed"], space)
-        page = render("leaderboard.html", model=name, trials=trials, keys=sorted(space), plot=plot)
+        drawn = plots.search_scatters([t for t in trials if t.status != "failed"], space)
+        about = {"model": name, "dataset": data.root.name, "made": now()}
+        page = render("leaderboard.html", trials=trials, keys=sorted(space), plots=drawn, **about)
         write_with_receipt(report, page.encode())
     return Tuned(trials, base.run.root.uri, report.uri)

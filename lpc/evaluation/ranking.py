@@ -102,11 +102,12 @@ def rank_true_lines(
 
 def _example(pairs: Pairs, row: int, predicted: Vectors, bank: Bank) -> dict[str, Any]:
     (best,) = bank.best(predicted[None], NEAREST_LINES)
+    scores = bank.scores(best, unit(predicted)[None])[:, 0]
     return {
         "source": pairs.source.name,
         "time": pairs.times[row],
         "jpeg": pairs.jpegs[row],
         "spoken": pairs.texts[row],
-        "nearest": [(bank.texts[i], bank.vectors[i] @ unit(predicted)) for i in best],
+        "nearest": [(bank.texts[i], score) for i, score in zip(best, scores, strict=True)],
         "written": pairs.written and pairs.written[row],
     }

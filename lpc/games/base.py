@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from lpc.games.narration import Beat, Retelling, Story
+from lpc.games.plays import Play, plain_play
 from lpc.records import Event, Match
 
 Role = Literal["events", "details", "names"]
 PHASE_SECONDS = 300
+MOST_OF_A_KEY_TYPE = 12
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Game(ABC):
     routine: ClassVar[frozenset[str]] = frozenset()
     # For how many seconds a line may still speak of an event and be scored as true.
     news_seconds: ClassVar[float] = 60
+
+    # What the score of its plays counts.
+    score_name: ClassVar[str] = ""
 
     # Whether a log names its players before play starts. Otherwise they appear with the events.
     has_roster: ClassVar[bool] = True
@@ -79,23 +84,24 @@ class Game(ABC):
         """What someone might search an event by, beyond its type, players and subject."""
         return []
 
-    def descriptions(self, match: Match) -> Iterator[str | None]:
-        """Each event in a few words, unless it is routine. A major one opens with `kind:`."""
-        names = match.spoken_names()
-        names |= {p.name: f"{p.spoken} ({p.character})" for p in match.players if p.character}
-        sides = {player.name: player.team for player in match.players}
-        for event in match.events:
-            if event.type in self.routine:
-                yield None
-                continue
+    def plays(self, match: Match) -> Iterator[Play]:
+        """Each event that is not routine, for pages and search. `told_plays` adds their kinds."""
+        names, sides = match.spoken_names(), {p.name: p.team for p in match.players}
+        uses = Counter(event.type for event in match.events)
+        for event in (event for event in match.events if event.type not in self.routine):
             facts = self.facts(event)
-            who = (
-                names.get(name, name) for name in (event.actor, event.target, event.team) if name
+            period = event.attributes.get("period")
+            yield plain_play(event, names, *facts, *self.remarks(event, sides))._replace(
+                is_key=bool(facts) and uses[event.type] <= MOST_OF_A_KEY_TYPE,
+                period=None if period is None else f"period {period}",
             )
-            what = facts[1:] if facts else [event.type.replace("_", " ").lower()]
-            subject = None if event.subject in facts else event.subject
-            words = ", ".join(filter(None, [*what, *who, subject, *self.remarks(event, sides)]))
-            yield f"{facts[0]}: {words}" if facts else words
+
+    def told_plays(self, match: Match) -> list[Play]:
+        return [p._replace(kind=next(iter(self.facts(p.event)), None)) for p in self.plays(match)]
+
+    def map_of(self, match: Match) -> dict[str, str]:
+        """SVG paths in a square of 100: any of `river`, `lanes`, and bases `first` and `second`."""
+        return {}
 
     def curve(self, match: Match) -> tuple[str, list[tuple[float, float]]]:
         """What the first team's lead is measured in, and that lead over the game's time."""

@@ -21,7 +21,6 @@ from lpc.storage.receipts import (
     is_generated,
     require_replaceable,
     set_aside,
-    subject_of,
     was_made_by,
     write_receipt,
     write_with_receipt,
@@ -102,14 +101,6 @@ def read_comments(file: Location) -> list[Comment]:
         return parse_file(file, parse) if file.info().size else []
     except (SourceError, ValidationError) as error:
         raise UsageError(f"{file} is not commentary: {error}") from None
-
-
-def read_commentary(folder: Location, source: Source) -> list[Comment] | None:
-    """What `write_commentary` wrote for a source, under whichever stem, if it did."""
-    for file in (folder / f"{stem}.jsonl" for stem in reversed(possible_stems(source))):
-        if file.exists() and Subject.of(source).includes(subject_of(file)):
-            return read_comments(file)
-    return None
 
 
 def output_files(folder: Location, stem: str, has_chapters: bool = False) -> list[Location]:

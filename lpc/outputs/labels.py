@@ -1,6 +1,9 @@
 """How numbers and names are spelt for people, in the terminal and in reports alike."""
 
-from lpc.evaluation.scores import HUMAN, Estimate
+from collections.abc import Mapping
+from datetime import date as Date
+
+from lpc.evaluation.scores import HUMAN, Estimate, Row
 
 LOWER_IS_BETTER = frozenset(
     [
@@ -29,6 +32,21 @@ def row_name(system: str, reference: str) -> str:
 
 def metric_label(metric: str) -> str:
     return f"{metric_name(metric)} {'↓' if metric in LOWER_IS_BETTER else '↑'}"
+
+
+def best(rows: Mapping[str, Row], metric: str) -> list[str]:
+    """Those with the best figure, as it is printed. If all are level, none is."""
+    values = {name: round(row[metric].value, 3) for name, row in rows.items() if metric in row}
+    if metric == "detection_auc":  # under 0.5 is only chance, and no better than 0.5
+        values = {name: max(0.5, value) for name, value in values.items()}
+    top = (min if metric in LOWER_IS_BETTER else max)(values.values(), default=None)
+    leaders = [name for name, value in values.items() if value == top]
+    return leaders if len(leaders) < len(values) else []
+
+
+def date(stamp: str) -> str:
+    day = Date.fromisoformat(stamp[:10])
+    return f"{day.day} {day:%B %Y}"
 
 
 def interval(estimate: Estimate) -> str:

@@ -10,7 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lpc.clustering.kmedoids import WEAK_ABOVE
 from lpc.files.text import clock, counted
+from lpc.games.plays import plain_play
 from lpc.outputs import labels
+from lpc.records import Event
 
 
 def data_uri(picture: bytes, kind: str = "jpeg") -> str:
@@ -27,15 +29,26 @@ def script_hash(script: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
 
 
+def sentence(event: Event) -> str:
+    return plain_play(event, {}).sentence
+
+
 @cache
 def _pages() -> Environment:
     pages = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
-    spelling = labels.metric_label, labels.interval, clock, labels.setting, counted
+    spelling = labels.metric_label, labels.interval, clock, labels.setting, counted, sentence
     pages.filters |= {
         function.__name__: function
-        for function in (data_uri, script_hash, labels.row_name, *spelling)
+        for function in (
+            data_uri,
+            script_hash,
+            labels.row_name,
+            labels.best,
+            labels.date,
+            *spelling,
+        )
     }
     pages.globals["WEAK_ABOVE"] = WEAK_ABOVE
     return pages

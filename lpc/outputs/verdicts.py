@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lpc.evaluation.scores import HUMAN, JUDGE_CHECK, MODEL, Estimate, Evaluation
 from lpc.games.narration import listed
-from lpc.outputs.labels import LOWER_IS_BETTER, interval, metric_name
+from lpc.outputs.labels import LOWER_IS_BETTER, best, interval, metric_name
 
 # Those that a system can only win by heeding its inputs. How natural its lines are is not one.
 HEEDING: tuple[str, ...] = ("truth", "timing_f1", "judge_win_rate", "bleu", "percentile_rank")
@@ -39,6 +39,19 @@ def verdicts(evaluation: Evaluation) -> Iterator[str]:
             "The judge prefers people's true line to one from another moment at a rate of "
             f"{check.value:.3f} ({interval(check)}).{worth}"
         )
+
+
+def best_by_metric(evaluation: Evaluation) -> dict[str, list[str]]:
+    rivals = {name: row for name, row in evaluation.rows.items() if name != HUMAN}
+    return {metric: best(rivals, metric) for metric in evaluation.metrics}
+
+
+def standings(evaluation: Evaluation) -> Iterator[str]:
+    leaders = [names for names in best_by_metric(evaluation).values() if names]
+    for system in evaluation.controls:
+        led = sum(system in names for names in leaders)
+        subject = "The model" if system == MODEL else system
+        yield f"{subject} has the best figure on {led} of the {len(leaders)} measures that differ."
 
 
 def _lead(metric: str, difference: Estimate) -> int:

@@ -1,6 +1,5 @@
-"""A dataset, held in memory for searching. Each channel loads when it is first asked."""
+"""A dataset, open for searching. Each channel opens its part of the index when first asked."""
 
-import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from heapq import merge
@@ -12,9 +11,9 @@ from lpc.errors import UsageError
 from lpc.files.location import Location
 from lpc.ingestion.upgrade import with_videos
 from lpc.records import SourceRow, digest
-from lpc.search_index.channels import Channel, EventChannel, Scores, ScreenChannel, SpeechChannel
+from lpc.search_index.channels import Channel, EventChannel, Found, ScreenChannel, SpeechChannel
+from lpc.search_index.store import Store, prune_index
 from lpc.storage.dataset import METADATA, Dataset
-from lpc.vectors import nearest
 
 CHANNELS: dict[str, type[Channel]] = {
     "said": SpeechChannel,
@@ -23,7 +22,7 @@ CHANNELS: dict[str, type[Channel]] = {
 }
 # Hits closer together than this are one moment.
 MOMENT_SECONDS = 15
-CANDIDATES_A_HIT = 50
+CANDIDATES_A_HIT = 30
 
 
 class Hit(NamedTuple):
@@ -32,15 +31,22 @@ class Hit(NamedTuple):
     text: str
     score: float
     channel: str
+    match: str | None = None  # the teams, and any period
+    is_placed: bool = True  # whether its time in a recording is known
 
 
 class Archive:
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, threads: int) -> None:
         self.dataset, self.sources = dataset, dataset.finished()
         if dataset.needs_upgrade:
             self.sources = list(with_videos(self.sources))
-        self.embedder = Embedder(dataset.encoders, "auto", os.cpu_count() or 1)
-        self.loaded: dict[str, Any] = {}
+        self.embedder = Embedder(dataset.encoders, "auto", threads)
+        self.opened: dict[str, Any] = {}
+        self.logs: dict[str | None, list[SourceRow]] = {}  # by their id, and by their video's
+        for log in (row for row in self.sources if row.events):
+            for id in (log.source_id, log.video_id):
+                self.logs.setdefault(id, []).append(log)
+        prune_index(dataset, self.sources)
 
     def _lacks(self, name: str, by_words: bool = True) -> str | None:
         table = CHANNELS[name].table
@@ -50,67 +56,70 @@ class Archive:
             return "words find frames only after an ingest with an image-text --image-encoder"
         return None
 
-    def _channel(self, name: str, by_words: bool = True) -> Any:
+    def channel(self, name: str, by_words: bool = True) -> Any:
         if why := self._lacks(name, by_words):
             raise UsageError(why)
-        if name not in self.loaded:
-            self.loaded[name] = CHANNELS[name](self.dataset, self.sources, self.embedder)
-        return self.loaded[name]
+        if name not in self.opened:
+            segments = Store(self.dataset, CHANNELS[name].table, self.sources).segments()
+            self.opened[name] = CHANNELS[name](segments, self.embedder)
+        return self.opened[name]
 
     def find(self, query: str, top: int, only: str | None = None) -> list[Hit]:
         # If no channel has rows, asking the last one raises an error that says why.
         names = [only] if only else [n for n in CHANNELS if not self._lacks(n)] or ["screen"]
-        each = [self._best(name, self._channel(name).scores(query), top) for name in names]
-        return list(islice(_distinct(merge(*each, key=lambda hit: -hit.score)), top))
+        each = []
+        for name in sorted(names, key=lambda name: name != "events"):
+            each.append(
+                self._best(name, self.channel(name).find(query, top * CANDIDATES_A_HIT), top)
+            )
+            if name == "events" and len(each[0]) == top:  # no line or frame could outrank them
+                break
+        hits = islice(_distinct(merge(*each, key=lambda hit: -hit.score)), top)
+        return list(map(self._with_match, hits))
 
     def find_like(self, jpeg: bytes, top: int) -> list[Hit]:
-        scores = self._channel("screen", by_words=False).like(jpeg)
-        return list(islice(_distinct(self._best("screen", scores, top)), top))
+        channel = self.channel("screen", by_words=False)
+        hits = self._best("screen", channel.like(jpeg, top * CANDIDATES_A_HIT), top)
+        return list(map(self._with_match, hits))
 
-    def _best(self, name: str, scores: Scores, top: int) -> Iterator[Hit]:
-        channel = self.loaded[name]
-        for place in nearest(scores, top * CANDIDATES_A_HIT).tolist() if len(scores) else ():
-            if scores[place] > 0:
-                source, text = (
-                    channel.sources[channel.owners[place]],
-                    channel.texts[place].as_py() or "",
-                )
-                yield Hit(
-                    source, float(channel.times[place]), text, round(float(scores[place]), 4), name
-                )
+    def _best(self, name: str, found: Iterable[Found], top: int) -> list[Hit]:
+        entries = ((score, *segment.entry(id)) for score, segment, id in found)
+        hits = (
+            Hit(source, e.time, e.text, round(score, 4), name, e.match, e.is_placed)
+            for score, source, e in entries
+        )
+        return list(islice(_distinct(hits), top))
 
-    def recording_of(self, source: SourceRow) -> SourceRow | None:
-        """The source with the pictures: itself, or a log's video."""
-        if source.kind != "events":
-            return source if source.frames else None
-        return next((row for row in self.sources if row.source_id == source.video_id), None)
-
-    def frame_at(self, hit: Hit) -> bytes | None:
-        if (source := self.recording_of(hit.source)) is None:
-            return None
-        return bytes(self.dataset.frame_near(source, hit.time, ["image"])["image"])
+    def _with_match(self, hit: Hit) -> Hit:
+        """A line or a frame of a match takes the teams and the period from its events."""
+        logs = [] if hit.channel == "events" else self.logs.get(hit.source.source_id, [])
+        if len(logs) > 1:  # a broadcast of several games or halves
+            logs = [log for log in logs if (log.offset or 0) <= hit.time <= log.duration]
+        if not logs:
+            return hit
+        segment = next(s for s in self.channel("events").segments if logs[0] in s.sources)
+        return hit._replace(match=segment.match_at(logs[0], hit.time))
 
 
 def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
-    kept: list[Hit] = []
+    kept: dict[str, list[float]] = {}
     for hit in hits:
         reach = 0.5 if hit.source.kind == "images" else MOMENT_SECONDS
-        if not any(
-            other.source is hit.source and abs(other.time - hit.time) < reach for other in kept
-        ):
-            kept.append(hit)
+        times = kept.setdefault(hit.source.video_id or hit.source.source_id, [])
+        if not any(abs(time - hit.time) < reach for time in times):
+            times.append(hit.time)
             yield hit
 
 
-def archive_at(root: Location) -> Archive:
+def archive_at(root: Location, threads: int) -> Archive:
     """Kept from one call to the next, for as long as the dataset stays the same."""
     # A local folder's modification time changes whenever a file in it is replaced.
     table = root / "sources"
     files = {table: table.info()} if root.is_local else table.files()
     files[root / METADATA] = (root / METADATA).info()
-    return _loaded(root, digest([(file.uri, info.stamp) for file, info in files.items()]))
+    return _opened(root, digest([(file.uri, info.stamp) for file, info in files.items()]), threads)
 
 
 @lru_cache(maxsize=1)
-def _loaded(root: Location, state: str) -> Archive:
-    return Archive(Dataset.open(root))
+def _opened(root: Location, state: str, threads: int) -> Archive:
+    return Archive(Dataset.open(root), threads)

@@ -21,6 +21,7 @@ class Subject(NamedTuple):
     path: str = ""
     content: str | None = None
     recipe: str | None = None  # a hash of all that the file was made from, if it is whole
+    system: str | None = None  # the model whose words it holds
 
     @classmethod
     def of(cls, source: Source | SourceRow) -> Subject:
@@ -59,7 +60,7 @@ def _receipted_hash(file: Location) -> str | None:
 
 def subject_of(file: Location) -> Subject:
     receipt = receipt_for(file).read_json() if receipt_for(file).exists() else {"subject": ""}
-    return Subject(receipt["subject"], receipt.get("content"))
+    return Subject(receipt["subject"], receipt.get("content"), system=receipt.get("system"))
 
 
 def was_made_by(file: Location, recipe: str) -> bool:
@@ -114,7 +115,7 @@ def writing_with_receipt(file: Location, subject: Subject = NO_SUBJECT) -> Itera
 
 def write_receipt(file: Location, hashes: list[str], subject: Subject) -> None:
     about = {"subject": subject.path, "content": subject.content, "recipe": subject.recipe}
-    receipt_for(file).write_json(about | {"hashes": hashes})
+    receipt_for(file).write_json(about | {"system": subject.system, "hashes": hashes})
 
 
 def write_with_receipt(file: Location, data: bytes, subject: Subject = NO_SUBJECT) -> None:

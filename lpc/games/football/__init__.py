@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
 from lpc.games.football.highlights import highlights
+from lpc.games.football.plays import plays
 from lpc.games.football.reader import read_statsbomb
 from lpc.games.football.story import FootballStory
 from lpc.games.football.terms import goal_credit, is_goal
 from lpc.games.generic.reader import opens_with_event
 from lpc.games.narration import Beat, Story
+from lpc.games.plays import Play
 from lpc.games.resaved import BY_COLUMN
 from lpc.records import Event, Match
 
@@ -35,6 +37,7 @@ class Football(Game):
         "substitution": r"substitut\w+|subs?|came on|brought on|taken off|gone off",
         "penalty": r"penalties|the spot",
     }
+    score_name = "goals"
     routine = frozenset(["Ball Receipt*", "Carry", "Pressure", "Starting XI", "Tactical Shift"])
 
     def role_of(self, head: str) -> Role | None:
@@ -75,13 +78,8 @@ class Football(Game):
             found["zone"] = f"{int(place[0] // 20)}{'lcr'[min(2, max(0, int(place[1] // 27)))]}"
         return found | {"cross": "yes"} if event.attributes.get("cross") else found
 
-    def remarks(self, event: Event, sides: Mapping[str, str | None]) -> list[str]:
-        attributes = event.attributes
-        flagged = {
-            "header": attributes.get("body_part") == "Head",
-            "cross": attributes.get("cross"),
-        }
-        return [attributes.get("kind", ""), *(word for word, holds in flagged.items() if holds)]
+    def plays(self, match: Match) -> Iterator[Play]:
+        return plays(match, self.routine)
 
     def curve(self, match: Match) -> tuple[str, list[tuple[float, float]]]:
         teams = [team.name for team in match.teams]

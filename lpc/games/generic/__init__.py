@@ -49,6 +49,9 @@ class Generic(Game):
             if isinstance(value, str | int | float) and key not in ("verb", "major")
         }
 
+    def remarks(self, event: Event, sides: Mapping[str, str | None]) -> list[str]:
+        return [noun_of(event), verb_of(event)]
+
     def beats(self, match: Match) -> Iterator[Beat]:
         return GenericStory().advance(match, math.inf)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from lpc.games.base import PHASE_SECONDS, Game, LogFiles, Role, stretches
@@ -10,10 +10,11 @@ from lpc.games.generic.reader import opens_with_event
 from lpc.games.league import forms, live_client, modes, timeline
 from lpc.games.league.data_dragon import DataDragon
 from lpc.games.league.highlights import highlights
-from lpc.games.league.objectives import is_steal
+from lpc.games.league.plays import RIFT, plays
 from lpc.games.league.story import LeagueStory
 from lpc.games.league.terms import BLUE, BUILDING, KILL, MONSTER, RED
 from lpc.games.narration import Beat, Story
+from lpc.games.plays import Play
 from lpc.games.resaved import parse_log
 from lpc.records import Event, Match
 
@@ -35,6 +36,7 @@ class League(Game):
         "voidgrub": r"(?:void)?grubs?",
         "atakhan": r"atakhan",
     }
+    score_name = "kills"
     routine = frozenset(["ITEM_DESTROYED", "ITEM_SOLD", "ITEM_UNDO", "SKILL_LEVEL_UP", "LEVEL_UP"])
 
     def role_of(self, head: str) -> Role | None:
@@ -76,8 +78,11 @@ class League(Game):
             return tuple(kind for kind in self.fact_words if kind in subject)
         return ()
 
-    def remarks(self, event: Event, sides: Mapping[str, str | None]) -> list[str]:
-        return ["steal (stolen)"] if event.type == MONSTER and is_steal(event, sides) else []
+    def plays(self, match: Match) -> Iterator[Play]:
+        return plays(match, self.routine)
+
+    def map_of(self, match: Match) -> dict[str, str]:
+        return RIFT
 
     def curve(self, match: Match) -> tuple[str, list[tuple[float, float]]]:
         return "Lead in gold", [(time, blue - red) for time, blue, red in match.context["gold"]]

@@ -32,9 +32,9 @@ class KillCaller:
             "A trade{where}! {a} kills {b}, and {b} kills {a}. "
             "| They trade{where}: {a} takes down {b} just as {b} takes down {a}!"
         )
-        blood = [say("That's first blood, too.")] * self._is_first(one)
+        blood = [say("That's first blood, too.")] * self.is_first(one)
         for kill in (one, other):
-            self._chain(kill)
+            self.chain(kill)
         self.last = other
         where = self.board.where(one.position)
         return [say(wordings, a=other.victim, b=one.victim, where=where), *blood]
@@ -55,12 +55,12 @@ class KillCaller:
         earlier = [k for k in fight.kills[: fight.kills.index(kill)] if k.killer]
         phrases = [say(self._wordings(kill, killer, earlier, fields), **fields)]
         self.last = kill
-        if (run := self._chain(kill)) in MULTI_KILLS:
+        if (run := self.chain(kill)) in MULTI_KILLS:
             exclaim = say if run > 2 else aside
             phrases.append(exclaim("{multi}! | {multi} for {a}!", multi=MULTI_KILLS[run], a=killer))
         return phrases + self._meaning(kill, killer, is_alone=not earlier)
 
-    def _chain(self, kill: Kill) -> int:
+    def chain(self, kill: Kill) -> int:
         if kill.killer is None:
             return 0
         last, run = self.chains.get(kill.killer, (0, 0))
@@ -69,10 +69,10 @@ class KillCaller:
         self.chains[kill.killer] = kill.event.clock, run
         return run
 
-    def _is_first(self, kill: Kill) -> bool:
+    def is_first(self, kill: Kill) -> bool:
         return self.board.is_whole and next(k for k in self.board.kills if k.killer) is kill
 
-    def _is_shutdown(self, kill: Kill) -> bool:
+    def is_shutdown(self, kill: Kill) -> bool:
         bounty = kill.event.attributes.get("shutdownBounty")
         if bounty is not None:
             return float(bounty) >= SHUTDOWN_GOLD
@@ -83,7 +83,7 @@ class KillCaller:
         self, kill: Kill, killer: Player, earlier: list[Kill], fields: dict[str, Any]
     ) -> str:
         clock, last = kill.event.clock, self.last
-        if self._is_first(kill):
+        if self.is_first(kill):
             return (
                 "First blood! {a} takes down {b}{where}. "
                 "| {a} kills {b}{where}, and that's first blood for {team}! "
@@ -94,7 +94,7 @@ class KillCaller:
                 "It's a trade: {a} falls, but takes down {b} too. "
                 "| {a} kills {b} from beyond the grave, so it's a trade."
             )
-        if self._is_shutdown(kill):
+        if self.is_shutdown(kill):
             return (
                 "{a} shuts down {b}! | Shutdown! {a} kills {b}. "
                 "| {a} takes down {b} and collects the shutdown."
@@ -157,7 +157,7 @@ class KillCaller:
 
     def _meaning(self, kill: Kill, killer: Player, is_alone: bool) -> list[Phrase]:
         board, victim = self.board, kill.victim
-        if self._is_shutdown(kill) and (bounty := kill.event.attributes.get("shutdownBounty")):
+        if self.is_shutdown(kill) and (bounty := kill.event.attributes.get("shutdownBounty")):
             wordings = "The shutdown is worth {gold} gold. | That's {gold} gold in shutdown money."
             return [aside(wordings, gold=f"{float(bounty):,.0f}")]
         if not board.is_whole:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from lpc.errors import SetupError, cause_of
 from lpc.games import game_named
+from lpc.games.plays import descriptions
 from lpc.games.windows import cut_windows
 from lpc.ingestion.parts import Outcome, Part, Rows
 from lpc.ingestion.subtitle_fit import MISFIT
@@ -96,8 +97,8 @@ def _match_parts(
     match, lines = load_match(source, settings.data_dragon, _stored_lines(source, dataset))
     windows = cut_windows(match, lines, settings.window)
     yield from _line_parts(source, [] if source.lines_elsewhere else lines or [])
-    descriptions = list(game_named(match.game).descriptions(match))
-    for table, rows in match_tables(source.source_id, match, windows, descriptions).items():
+    described = descriptions(match, game_named(match.game).told_plays(match))
+    for table, rows in match_tables(source.source_id, match, windows, described).items():
         yield Rows(table, rows, source.kind)
     return Outcome(
         duration=max(0.0, match.timing.recorded(match.end)),

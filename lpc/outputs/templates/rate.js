@@ -1,92 +1,131 @@
-// Blind rating. Scores stay in this browser until they are exported.
-const stored = (key, otherwise) => JSON.parse(localStorage.getItem(`lpc:${key}`)) ?? otherwise;
-const store = (key, value) => localStorage.setItem(`lpc:${key}`, JSON.stringify(value));
-const seed = stored("seed", Math.floor(Math.random() * 2 ** 32));
-store("seed", seed);
+// Asks one question at a time. Nothing on this page shows a system's name.
+const ASKS = {
+  correctness: "Is it true to what happens?",
+  fluency: "Does it sound natural?",
+  strategic_depth: "Does it give insight?",
+};
+const sitting = shelf.key(["sitting"]);
+let [rater, mode, current, focus, staged, startedAt] = [null, "scoring", 0, 0, null, 0];
 
-// The same order after a reload, and another for each rater and each passage.
-function shuffled(items, salt) {
-  let state = seed ^ Math.imul(salt + 1, 0x9e3779b1);
-  const draw = () => {
-    state = Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + 0x297a2d39;
-    return (state ^ (state >>> 13)) >>> 0;
-  };
-  return items.map((item) => [draw(), item]).sort(([a], [b]) => a - b).map(([, item]) => item);
+const questions = () => rater.questions[mode];
+const isAnswered = (question) =>
+  mode === "scoring"
+    ? data.criteria.every((criterion) => rater.scoreOf(question, criterion))
+    : rater.choiceOf(question) !== undefined;
+
+function answers(labels, chosen, give) {
+  const buttons = labels.map((label, place) => {
+    const item = button(label, () => give(place));
+    item.ariaPressed = String(place === chosen);
+    return item;
+  });
+  return make("div", "answers", ...buttons);
 }
 
-const passages = data.passages.map((start) => {
-  const said = data.tracks.map(({ name, lines }) => {
-    const within = lines.filter(([at]) => start <= at && at < start + data.passageSeconds);
-    return { source: data.source, start, system: name, text: within.map((line) => line[2]).join(" ") };
+function scales(question) {
+  const rows = data.criteria.map((criterion, row) => {
+    const label = make("div", "pair", make("span", "", ASKS[criterion]), make("small", "", "1 worst, 5 best"));
+    const buttons = answers([..."12345"], rater.scoreOf(question, criterion) - 1, (place) => score(place + 1, row));
+    return make("div", `scale${row === focus ? " focus" : ""}`, label, buttons);
   });
-  return shuffled(said.filter(({ text }) => text), start);
-});
-const cellsOf = (passage) => passage.flatMap((said) => data.criteria.map((criterion) => ({ ...said, criterion })));
-const idOf = ({ start, system, criterion }) => JSON.stringify([start, system, criterion]);
-const scoreOf = (cell) => stored(data.key, {})[idOf(cell)]?.score;
-let [isRating, current, focus] = [false, 0, 0];
+  return [make("p", "card padded words", question.options[0].text), ...rows];
+}
 
-function drawRating() {
-  const cells = cellsOf(passages[current]);
-  const done = passages.filter((passage) => cellsOf(passage).every(scoreOf)).length;
-  byId("progress").textContent = `Passage ${current + 1} of ${passages.length}, ${done} rated`;
-  const scale = (place) => {
-    const buttons = [1, 2, 3, 4, 5].map((value) => {
-      const button = make("button", "", String(value));
-      button.setAttribute("aria-pressed", scoreOf(cells[place]) === value);
-      button.onclick = () => give(value, place);
-      return button;
-    });
-    const label = make("span", "", cells[place].criterion.replace("_", " "));
-    return make("div", `pair scale${place === focus ? " focus" : ""}`, label, make("span", "", ...buttons));
-  };
-  byId("candidates").replaceChildren(
-    ...passages[current].map(({ text }, number) => {
-      const scales = data.criteria.map((_, row) => scale(number * data.criteria.length + row));
-      const label = make("small", "", `Commentary ${String.fromCharCode(65 + number)}`);
-      return make("div", "card padded", label, make("p", "", text), ...scales);
-    }),
-  );
-  document.querySelector(".focus").scrollIntoView({ block: "nearest" });
+const WINNERS = [0, 1, null];
+
+function choice(question) {
+  const words = question.options.map(({ text }, place) =>
+    make("p", "card padded words", make("strong", "", `${"AB"[place]}: `), make("span", "", text)));
+  const labels = ["1: A is better", "2: B is better", "3: Equal"];
+  return [...words, answers(labels, WINNERS.indexOf(rater.choiceOf(question)), choose)];
+}
+
+function show() {
+  const [all, question] = [questions(), questions()[current]];
+  const done = all.filter(isAnswered).length;
+  const pressed = [...byId("question").querySelectorAll("button")].indexOf(document.activeElement);
+  [byId("asking").hidden, byId("finished").hidden] = [!question, Boolean(question)];
+  for (const id of ["scoring", "choosing"]) {
+    Object.assign(byId(id), { ariaPressed: String(id === mode), disabled: !rater.questions[id].length });
+  }
+  byId("progress").textContent = `${question ? `${current + 1} of ${all.length}, ` : ""}${done} rated`;
+  byId("question").replaceChildren(...(question ? (mode === "scoring" ? scales : choice)(question) : []));
+  byId("question").querySelectorAll("button")[pressed]?.focus();
+  [byId("previous").disabled, byId("next").disabled] = [current === 0, !question];
+  byId("export").classList.toggle("primary", !question);
+  const { earlier } = rater.exported();
+  byId("kept").textContent = earlier ? `${earlier} of your answers are about words that are no longer on the pages. They are kept, and are exported apart.` : "";
+  sessionStorage.setItem(sitting, JSON.stringify({ name: rater.name, mode, current, hash: location.hash }));
+  if (!question) video.pause();
+  else if (staged !== question.passage) stage(question);
+}
+
+function stage({ source, passage }) {
+  staged = passage;
+  [video.hidden, byId("still").hidden, byId("events").hidden] = [!source.video, !source.stills.length, !passage.events];
+  const events = (passage.events ?? []).map(([time, words, standsOut]) => fact(time, words, standsOut ? "telling" : ""));
+  byId("events").replaceChildren(...(events.length ? events : [make("li", "", make("time", ""), "The log has nothing here.")]));
+  byId("events").scrollTop = Math.max(0, (byId("events").querySelector(".telling")?.offsetTop ?? 0) - 8);
+  const standing = passage.score && source.sides.length ? `, at ${passage.score.join("–")}` : "";
+  byId("about").textContent = `${source.title}, from ${clock(passage.start)} to ${clock(passage.end)}${standing}`;
+  if (source.video && video.dataset.link !== source.video) video.src = video.dataset.link = source.video;
+  else replay();
 }
 
 function replay() {
-  const { start } = passages[current][0];
-  seek(start, start + data.passageSeconds);
-  play();
+  startedAt = performance.now();
+  if (!staged || video.hidden) return video.pause();
+  video.currentTime = staged.start;
+  video.play().catch(() => {}); // a pause that comes first rejects the promise
 }
 
+setInterval(() => {
+  const { source, passage } = (rater && questions()[current]) ?? {};
+  if (!passage) return;
+  if (video.currentTime >= passage.end) video.pause();
+  showStill(source.stills, Math.min(passage.end - 0.1, passage.start + (performance.now() - startedAt) / 1000));
+}, 100);
+
 function turnTo(place) {
-  current = Math.max(0, Math.min(passages.length - 1, place));
-  focus = Math.max(0, cellsOf(passages[current]).findIndex((cell) => !scoreOf(cell)));
-  drawRating();
-  replay();
+  const all = questions();
+  current = Math.max(0, Math.min(all.length, place));
+  const open = all.findIndex((question) => !isAnswered(question));
+  if (current === all.length && open >= 0) current = open; // the end is only for one who has finished
+  const question = mode === "scoring" && all[current];
+  focus = question ? Math.max(0, data.criteria.findIndex((criterion) => !rater.scoreOf(question, criterion))) : 0;
+  show();
+}
+
+function turnToOpen(from) {
+  const open = questions().findIndex((question, place) => place >= from && !isAnswered(question));
+  turnTo(open < 0 ? Infinity : open);
 }
 
 function move(steps) {
-  focus = Math.max(0, Math.min(cellsOf(passages[current]).length - 1, focus + steps));
-  drawRating();
+  focus = Math.max(0, Math.min(data.criteria.length - 1, focus + steps));
+  show();
 }
 
-function give(score, place = focus) {
-  const cells = cellsOf(passages[current]);
-  // Read again each time, so that two tabs do not undo each other.
-  store(data.key, { ...stored(data.key, {}), [idOf(cells[place])]: { ...cells[place], score, at: Date.now() } });
-  focus = place;
-  if (place === cells.length - 1 && cells.every(scoreOf) && current + 1 < passages.length) turnTo(current + 1);
+function score(value, row = focus) {
+  const question = questions()[current];
+  const wasAnswered = isAnswered(question);
+  if (!rater.score(question, data.criteria[row], value)) return;
+  focus = row;
+  if (isAnswered(question) && (!wasAnswered || row === data.criteria.length - 1)) turnToOpen(current + 1);
   else move(1);
 }
 
-function setMode(rating) {
-  isRating = rating;
-  document.body.classList.toggle("rating", rating);
-  [byId("tracks").hidden, byId("rating").hidden] = [rating, !rating];
-  byId("rate").setAttribute("aria-pressed", rating);
-  byId("watch").setAttribute("aria-pressed", !rating);
-  player.muted = rating; // the sound would give the human away
-  history.replaceState(null, "", rating ? "#rate" : "#");
-  if (rating) turnTo(passages.findIndex((passage) => !cellsOf(passage).every(scoreOf)));
-  else stopAt = Infinity;
+function choose(place) {
+  if (rater.choose(questions()[current], WINNERS[place])) turnToOpen(current + 1);
+}
+
+function begin(name, chosen = "scoring", place = null) {
+  [rater, mode, staged] = [new Rater(name), chosen, null];
+  [byId("welcome").hidden, byId("rating").hidden] = [true, false];
+  byId("leave").textContent = `Not ${rater.name}?`;
+  document.activeElement.blur();
+  if (place !== null) turnTo(place);
+  else turnToOpen(questions().findIndex(({ source }) => `#${source.key}` === location.hash));
 }
 
 const KEYS = {
@@ -98,31 +137,31 @@ const KEYS = {
   R: replay,
 };
 document.addEventListener("keydown", (event) => {
-  if (!isRating || event.target.id === "rater" || event.ctrlKey || event.metaKey || event.altKey) return;
-  const action = /^[1-5]$/.test(event.key) ? () => give(Number(event.key)) : KEYS[event.key];
-  if (!action) return;
-  event.preventDefault();
-  action();
+  if (!rater || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+  const digit = Number(questions()[current] && (mode === "scoring" ? /^[1-5]$/ : /^[1-3]$/).exec(event.key));
+  const action = digit ? () => (mode === "scoring" ? score(digit) : choose(digit - 1)) : KEYS[event.key];
+  // A key that is held down answers once.
+  if (action || event.repeat) event.preventDefault();
+  if (action && !event.repeat) action();
 });
+byId("welcome").onsubmit = (event) => {
+  event.preventDefault();
+  begin(byId("rater").value);
+};
+for (const id of ["scoring", "choosing"]) byId(id).onclick = () => begin(rater.name, id);
 byId("previous").onclick = KEYS.ArrowLeft;
 byId("next").onclick = KEYS.ArrowRight;
-byId("watch").onclick = () => setMode(false);
-byId("rate").onclick = () => setMode(true);
-byId("rate").disabled = !passages.length;
-byId("rater").value = stored("rater", "");
-byId("rater").oninput = (event) => store("rater", event.target.value);
-const scoreKeys = () =>
-  Object.keys(localStorage).map((key) => key.slice(4)).filter((key) => key.startsWith(data.review));
-byId("restart").onclick = () => {
-  if (!confirm("Clear these scores for another rater? Export them first.")) return;
-  for (const key of [...scoreKeys(), "rater", "seed"]) localStorage.removeItem(`lpc:${key}`);
-  location.reload();
+byId("replay").onclick = video.onclick = replay;
+byId("leave").onclick = () => {
+  sessionStorage.removeItem(sitting);
+  [rater, byId("rater").value, byId("welcome").hidden, byId("rating").hidden] = [null, "", false, true];
+  video.pause();
+  byId("rater").focus();
 };
 byId("export").onclick = () => {
-  const rater = byId("rater").value.trim() || `rater ${seed.toString(36)}`;
-  const ratings = scoreKeys().flatMap((key) => Object.values(stored(key, {})));
-  const file = new Blob([JSON.stringify({ rater, ratings }, null, 1)], { type: "application/json" });
-  const download = `ratings-${rater.replace(/[^\p{L}\p{N}]+/gu, "-")}.json`;
-  Object.assign(make("a", ""), { href: URL.createObjectURL(file), download }).click();
+  const { earlier, ...file } = rater.exported();
+  download(`ratings-${rater.name.replace(/[^\p{L}\p{N}]+/gu, "-")}.json`, JSON.stringify(file, null, 1));
 };
-if (location.hash === "#rate" && passages.length) setMode(true);
+whenSeekable(replay);
+const resumed = JSON.parse(sessionStorage.getItem(sitting));
+if (resumed) begin(resumed.name, resumed.mode, resumed.hash === location.hash ? resumed.current : null);

@@ -27,6 +27,8 @@ def parse_lines(text: str) -> list[Line]:
 
 
 def parse_timed_text(text: str) -> list[Cue]:
+    # lpc's SRT has a zero-width space after a bracket that was typed as text, and opens no tag.
+    text = text.replace("<\u200b", "&lt;").replace("{\u200b", "&#123;")
     parser = _parser(text := printable(text))
     found = (parser or transcript.parse_transcript)(text)
     if not found and not parser:

@@ -20,11 +20,11 @@ LEAST_NEW_WORDS = 0.7
 LAST_CUE_SECONDS, LEAST_WORD_CUES = 5, 20
 
 
-def read_script(file: Location) -> list[Comment]:
-    return parse_file(file, _script)
+def read_script(file: Location, with_sounds: bool = False) -> list[Comment]:
+    return parse_file(file, lambda text: _script(text, with_sounds))
 
 
-def _script(text: str) -> list[Comment]:
+def _script(text: str, with_sounds: bool) -> list[Comment]:
     cues = sorted(parse_timed_text(text), key=lambda cue: cue.start)
     lines = lines_of(cues)
     if _are_fragments(cues, lines):
@@ -32,7 +32,8 @@ def _script(text: str) -> list[Comment]:
     script = []
     next_starts = [*(cue.start for cue in cues[1:]), math.inf]
     for cue, next_start in zip(cues, next_starts, strict=False):
-        words = " ".join(_NOT_SPEECH.sub(" ", _LABEL.sub("", caption_of(cue).text)).split())
+        typed = _LABEL.sub("", caption_of(cue).text)
+        words = " ".join((typed if with_sounds else _NOT_SPEECH.sub(" ", typed)).split())
         end = cue.end or min(next_start, cue.start + LAST_CUE_SECONDS)
         speaker = ANALYST if _ANALYSTS.match("".join(cue.rows)) else None
         if any(map(str.isalnum, words)) and end > 0:

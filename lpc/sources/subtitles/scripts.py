@@ -14,13 +14,13 @@ _OPENING = "「『《“\uff08"
 _CLOSING = "、。」』》”…\uff01\uff09\uff0c\uff1a\uff1b\uff1f\uff5e\u104a\u104b\u17d4.,!?"
 PUNCTUATION = f"{_OPENING}{_CLOSING};:\"'-"
 
-_LETTERS = _CJK + _ALPHABETS
-_LETTER = re.compile(f"[{_LETTERS}]")
+LETTERS = _CJK + _ALPHABETS
+_LETTER = re.compile(f"[{LETTERS}]")
 _CJK_LETTER = re.compile(f"[{_CJK}]")
-_UNSPACED = re.compile(f"[{_LETTERS}\u3001-\u303f\uff01-\uff65]")
+_UNSPACED = re.compile(f"[{LETTERS}\u3001-\u303f\uff01-\uff65]")
 _ATTACHED = re.compile(f"[{_MARKS}{_CLOSING}]")
 WORD = re.compile(
-    rf"[{_OPENING}]*(?:[{_LETTERS}][{_MARKS}{_CLOSING}]*|[^\s{_LETTERS}「『]+)|[{_OPENING}]+"
+    rf"[{_OPENING}]*(?:[{LETTERS}][{_MARKS}{_CLOSING}]*|[^\s{LETTERS}「『]+)|[{_OPENING}]+"
 )
 # After punctuation, where Japanese endings give way to a stem, or at a Thai or Lao leading vowel.
 _WORD_START = re.compile(
