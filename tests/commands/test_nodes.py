@@ -25,6 +25,7 @@ from lpc.training.job import Job
 from tests.nodes import REPOSITORY, autoscaling
 from tests.servers import fake_server
 from tests.support import until, upload
+from tests.tutorials import blocks, save_scripts, shell
 
 FPS = 10  # so that the job lasts long enough to be caught in the middle
 VICTIMS = ["worker", "node", "driver"]
@@ -113,6 +114,18 @@ def test_a_served_writers_key_reaches_the_workers_and_no_file(nodes, archive, bu
     logs = [f for f in Path(nodes.environment["HOME"]).glob("session_*/logs/**/*") if f.is_file()]
     written = [file.read_bytes() for file in (*logs, *out.files(recursive=True))]
     assert logs and not any(key.encode() in data for data in [submitted.stdout.encode(), *written])
+
+
+def test_the_tutorials_experiment_runs_as_a_job(nodes, bucket, tmp_path):
+    save_scripts("research", tmp_path)
+    shell("python simulate.py", tmp_path, tmp_path)
+    upload(tmp_path / "races", f"{bucket}/archive/races")  # in place of the AWS CLI
+    _, submit = blocks("research", "sh")[1].replace("s3://my-bucket", bucket).splitlines()
+    printed = shell(
+        submit, tmp_path, tmp_path, nodes.environment | {"RAY_ADDRESS": nodes.dashboard}
+    )
+    assert "fan is ahead of narrator" in printed
+    assert Location.of(f"{bucket}/lpc/racing/report/test.html").exists()
 
 
 @pytest.mark.parametrize("victim", VICTIMS)
