@@ -1,5 +1,6 @@
 """Ctrl-C stops a command, and a quick second one does not stop its clean-up."""
 
+import atexit
 import signal
 import threading
 import time
@@ -24,4 +25,7 @@ def noting_interrupts() -> Iterator[threading.Event]:
     try:
         yield interrupted
     finally:
-        signal.signal(signal.SIGINT, before)
+        if interrupted.is_set():  # the process is about to end, which with torch takes a second
+            atexit.register(signal.signal, signal.SIGINT, signal.SIG_IGN)
+        else:
+            signal.signal(signal.SIGINT, before)
