@@ -6,6 +6,7 @@ import pytest
 
 from lpc.errors import SourceError
 from lpc.games import game_named, recognise
+from lpc.games.mentions import Claims
 from lpc.sources.discovery import discover
 from lpc.sources.match import load_match
 from tests.logs import NAMES, details, kill, live_client, loaded, monster, save, timeline, tower
@@ -182,3 +183,9 @@ def test_a_nested_time_and_type_leave_a_log_leagues():
 
 def test_a_mistyped_first_event_is_still_a_log():
     assert recognise('{"time": 1 "type": "start"}') == (game_named("generic"), "events")
+
+
+def test_a_pit_is_a_place_and_reports_no_monster(tmp_path):
+    claims = Claims(loaded(save(tmp_path, timeline=timeline(EVENTS))))
+    text = "A kill at the dragon pit, another at the Baron pit, and then the dragon."
+    assert [found.name for found in claims.reports(text)] == ["event:kill", "event:dragon"]
