@@ -17,9 +17,9 @@ def test_from_videos_to_a_voiced_one(tmp_path):
 
 def test_from_a_log_to_a_cast(tmp_path):
     assert "Spoke 10 lines" in shell("".join(blocks("cast", "sh")), REPOSITORY, tmp_path)
-    cast = (tmp_path / "cast/simulated-01.srt").read_text()
-    assert "Analyst: " in cast and "Elm City" in cast
-    assert "Elm City v BAY" in (tmp_path / "match/index.html").read_text()
+    cast = (tmp_path / "cast/final.srt").read_text()
+    assert "Analyst: " in cast and "Oak City" in cast
+    assert "Oak City v ASH" in (tmp_path / "match/index.html").read_text()
 
 
 def test_a_new_game_and_model_beside_a_baseline(tmp_path):

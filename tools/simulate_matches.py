@@ -13,6 +13,7 @@ from lpc.outputs.commentary import to_srt
 from lpc.records import Comment
 
 FOLDER = Path(__file__).parent.parent / "lpc/sample/simulated-matches"
+SHOWCASE = FOLDER.parent.parent / "showcase/final.json"
 GAMES, MINUTES = 10, 22
 HANDLES = (
     "Otter Heron Lynx Gecko Bison Raven Viper Tapir Koala Moose Egret Dingo Okapi Quail Shrike "
@@ -106,16 +107,10 @@ def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
         start = offset + clock + chance.uniform(-1, 1)
         captions.append(Comment(start, start + 3, chance.choice(CAPTIONS[kind]).format(**names)))
 
-    places = random.Random(-number)
-    for event in events:
-        event["position"] = dict(zip("xy", position_of(event, places), strict=True))
     frames = [
         {
             "timestamp": 60_000 * minute,
             "events": [e for e in events if minute - 1 <= e["timestamp"] / 60_000 < minute],
-            "participantFrames": {
-                str(n): {"totalGold": gold_of(n, minute, events)} for n in range(1, 11)
-            },
         }
         for minute in range(MINUTES + 1)
     ]
@@ -124,7 +119,6 @@ def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
             "participantId": n + 1,
             "teamId": 100 + 100 * (n // 5),
             "summonerName": f"{tags[n // 5]} {handle}",
-            "championName": CHAMPIONS[n],
         }
         for n, handle in enumerate(handles)
     ]
@@ -132,7 +126,24 @@ def simulate(number: int) -> tuple[dict[str, Any], list[Comment]]:
     return {"match": details, "timeline": {"frameInterval": 60_000, "frames": frames}}, captions
 
 
+def detailed(number: int) -> dict[str, Any]:
+    """With champions, positions and gold, which the narrator's analysis and the map need."""
+    log, chance = simulate(number)[0], random.Random(-number)
+    frames = log["timeline"]["frames"]
+    events = [event for frame in frames for event in frame["events"]]
+    for event in events:
+        event["position"] = dict(zip("xy", position_of(event, chance), strict=True))
+    for minute, frame in enumerate(frames):
+        gold = {str(n): {"totalGold": gold_of(n, minute, events)} for n in range(1, 11)}
+        frame["participantFrames"] = gold
+    for player, champion in zip(log["match"]["participants"], CHAMPIONS, strict=True):
+        player["championName"] = champion
+    return log
+
+
 def main() -> None:
+    SHOWCASE.parent.mkdir(exist_ok=True)
+    SHOWCASE.write_text(json.dumps(detailed(2), separators=(",", ":")))
     FOLDER.mkdir(exist_ok=True)
     for number in range(1, GAMES + 1):
         log, captions = simulate(number)

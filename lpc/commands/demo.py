@@ -18,20 +18,19 @@ LINES_SHOWN = 8
 
 
 def demo(out: PathLike) -> Chain:
-    """Learns from the sample, writes for a video and a match that were held out, and casts that."""
+    """Learns from the sample, writes for a video that was held out, and casts a match."""
     sample, folder = Location(str(resources.files("lpc") / "sample")), Location.of(out)
     chain = run(sample, out, reference=REFERENCE)
     written, cast, pages = folder / "commentary", folder / "cast", folder / "review"
-    stems = {stem for s in chain.stages if isinstance(s, Commentated) for stem in s.lines}
+    names = {f"{stem}.mp4" for s in chain.stages if isinstance(s, Commentated) for stem in s.lines}
     notes: list[str] = []
-    for video in (file for file in (sample / "videos").files() if _is_named(file, ".mp4", stems)):
+    for video in (file for file in (sample / "videos").files() if file.name in names):
         notes += _excerpt(f"Commentary of the video {video.name}", written, video)
-        reviewed = review(video, pages, run=written, reference=REFERENCE)
-    logs = [f for f in (sample / "simulated-matches").files() if _is_named(f, ".json", stems)]
-    for log in logs[:1]:
-        commentate(log, cast, casters=2)
-        notes += _excerpt(f"The narrator's cast of the match {log.name}", cast, log, 0.5)
-        reviewed = review(log, pages, run=[cast, written], reference=REFERENCE)
+        review(video, pages, run=written, reference=REFERENCE)
+    log = sample.parent / "showcase" / "final.json"
+    commentate(log, cast, casters=2)
+    notes += _excerpt(f"The narrator's cast of the match {log.name}", cast, log, 0.5)
+    reviewed = review(log, pages, run=cast)
     notes += [
         "",
         "The captions are generated and the matches simulated: the scores only show that it works.",
@@ -40,10 +39,6 @@ def demo(out: PathLike) -> Chain:
         f"To watch, edit and rate the commentary, open {reviewed.index}",
     ]
     return replace(chain, notes=notes)
-
-
-def _is_named(file: Location, suffix: str, stems: set[str]) -> bool:
-    return file.suffix == suffix and file.name.removesuffix(suffix) in stems
 
 
 def _excerpt(title: str, folder: Location, source: Location, share: float = 0) -> Iterator[str]:
