@@ -48,10 +48,12 @@ class Nodes:
         )
 
     def driver(self, *arguments):
-        # A dead job's lease lapses in 5 s here, not 50.
+        # A dead job's lease lapses in 5 s here, not 50. A slow first commit does not put off the
+        # next until the encoders, which a test is waiting to kill, have finished.
         code = (
             "import lpc.cli, lpc.storage.lock as lock; lock.RENEW_SECONDS = 1; "
             "import lpc.ingestion.driver as job; job.SEGMENT_BYTES = 50_000, 50_000; "
+            "import lpc.ingestion.commit.publisher as commits; commits.PAUSE_PER_WRITE = 0; "
             "raise SystemExit(lpc.cli.main())"
         )
         environment = {**self.environment, "RAY_ADDRESS": self.address}
