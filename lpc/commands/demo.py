@@ -12,6 +12,7 @@ from lpc.commands.run import Chain, run
 from lpc.files.location import Location, PathLike
 from lpc.files.text import clock
 from lpc.outputs.commentary import read_comments
+from lpc.sources.file_names import stem
 
 REFERENCE = "generated captions"
 LINES_SHOWN = 8
@@ -22,7 +23,7 @@ def demo(out: PathLike) -> Chain:
     sample, folder = Location(str(resources.files("lpc") / "sample")), Location.of(out)
     chain = run(sample, out, reference=REFERENCE)
     written, cast, pages = folder / "commentary", folder / "cast", folder / "review"
-    names = {f"{stem}.mp4" for s in chain.stages if isinstance(s, Commentated) for stem in s.lines}
+    names = {f"{name}.mp4" for s in chain.stages if isinstance(s, Commentated) for name in s.lines}
     notes: list[str] = []
     for video in (file for file in (sample / "videos").files() if file.name in names):
         notes += _excerpt(f"Commentary of the video {video.name}", written, video)
@@ -43,7 +44,7 @@ def demo(out: PathLike) -> Chain:
 
 def _excerpt(title: str, folder: Location, source: Location, share: float = 0) -> Iterator[str]:
     """Some lines in a row, from that share of the way through."""
-    lines = read_comments(folder / f"{source.name.removesuffix(source.suffix)}.jsonl")
+    lines = read_comments(folder / f"{stem(source)}.jsonl")
     yield from ("", f"{title}:")
     for line in lines[round(share * len(lines)) :][:LINES_SHOWN]:
         yield f"  {clock(line.start):>5}  {f'{line.speaker}: ' * bool(line.speaker)}{line.text}"

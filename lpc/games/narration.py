@@ -35,7 +35,7 @@ class Phrase:
 
     def worded(self, wording: str) -> str:
         fields = {name: str(value) for name, value in self.fields.items()}
-        capitals = {name.capitalize(): text[:1].upper() + text[1:] for name, text in fields.items()}
+        capitals = {name.capitalize(): capitalised(text) for name, text in fields.items()}
         return wording.format(**capitals, **fields)
 
 
@@ -89,6 +89,10 @@ def aside(wordings: str, **fields: Any) -> Phrase:
 @cache
 def _alternatives(wordings: str) -> tuple[str, ...]:
     return tuple(wording.strip() for wording in wordings.split("|"))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def number(value: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from lpc.games.narration import capitalised
 from lpc.records import Event, Match
 
 
@@ -20,13 +21,13 @@ class Play(NamedTuple):
     period: str | None = None  # such as "first half"
     position: tuple[float, float] | None = None  # on the game's map, from 0 to 100
 
+    @property
+    def is_major(self) -> bool:
+        return bool(self.kind or self.is_key)
+
 
 def joined(*words: object) -> str:
     return " ".join(str(word) for word in words if word)
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def plain_play(event: Event, names: Mapping[str, str], *remarks: str) -> Play:

@@ -70,7 +70,7 @@ def event_entries(dataset: Dataset, source: SourceRow) -> Iterator[Entry]:
             match=", ".join(filter(None, [title, play.period])) or None,
             is_placed=has_offset and timing.piece_at(clock).heard,
         )
-        direct, related = TIERS[:2] if play.kind or play.is_key else TIERS[2:]
+        direct, related = TIERS[:2] if play.is_major else TIERS[2:]
         ways = [f"{direct} {words}" for words in play.keywords]
         ways += [f"{related} {play.keywords[0]} {play.related}"] * bool(play.related)
         yield from (entry._replace(words=spaced(words)) for words in ways)

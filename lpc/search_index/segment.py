@@ -34,8 +34,7 @@ ROWS_A_LIST, TRAINING_ROWS, BATCH_ROWS = 1024, 12_000, 16_384
 PROBED_SHARE, LEAST_PROBED = 0.35, 32
 
 
-def write_segment(path: str, sources: Iterable[Iterable[Entry]]) -> int:
-    """Returns its number of entries."""
+def write_segment(path: str, sources: Iterable[Iterable[Entry]]) -> None:
     continues: list[bool] = []
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(SCHEMA)
@@ -61,7 +60,6 @@ def write_segment(path: str, sources: Iterable[Iterable[Entry]]) -> int:
         else:
             database.execute("create index by_time on entries(source, time)")
         database.executemany("insert into arrays values (?, ?)", arrays.items())
-    return len(continues)
 
 
 def _vectors(database: sqlite3.Connection, ids: Ids) -> Vectors:

@@ -35,7 +35,7 @@ RESTARTS = {
     "Throw-in": ("a throw-in", "throw throwin"),
     "Kick Off": ("the kick-off", "kickoff"),
 }
-# The log has these a second time, for the other team or the goalkeeper.
+# The log has these a second time, for the other team.
 ECHOES = ("Own Goal For",)
 
 
@@ -55,8 +55,7 @@ def plays(match: Match, routine: frozenset[str]) -> Iterator[Play]:
                 more = "first opening opener"
             elif knows_score and goals[teams[0]] == goals[teams[1]]:
                 more = "equaliser equalizer"
-        who = {"a": event.actor, "b": event.target, "team": team}
-        sentence, words = _told(event, {k: names.get(n or "", n) for k, n in who.items()}, names)
+        sentence, words = _told(event, team, names)
         period = event.attributes["period"]
         players = event.actor, event.target if event.type == "Substitution" else None
         yield Play(
@@ -75,9 +74,10 @@ def _is_penalty_kick(event: Event) -> bool:
     return event.type == "Shot" and event.attributes.get("kind") == "Penalty"
 
 
-def _told(event: Event, who: dict[str, str | None], names: dict[str, str]) -> tuple[str, str]:
+def _told(event: Event, credited: str | None, names: dict[str, str]) -> tuple[str, str]:
     """Its sentence, and the words for what happened."""
-    attributes, (a, b, team) = event.attributes, who.values()
+    attributes = event.attributes
+    a, b, team = (names.get(name or "", name) for name in (event.actor, event.target, credited))
     a = a or "A player"
     if event.type == "Own Goal Against":
         return f"An own goal by {a}, for {team}.", "own goal"

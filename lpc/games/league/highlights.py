@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lpc.games.league.board import Board
 from lpc.games.league.fights import Fight, join
 from lpc.games.league.terms import BARON, ELDER, MONSTER, VOIDGRUB
+from lpc.games.narration import capitalised
 from lpc.records import Match
 
 LEAST_TEAMFIGHT_KILLS = 3
@@ -27,7 +28,7 @@ def highlights(match: Match) -> Iterator[tuple[float, str]]:
         ranked.append((1, fight.start, title))
     for event in board.taken:
         subject = event.subject or ""
-        title = f"{subject[:1].upper()}{subject[1:]}: {board.sides[event.team or '']}"
+        title = f"{capitalised(subject)}: {board.sides[event.team or '']}"
         if subject in (BARON, ELDER):
             ranked.append((0, event.clock, title))
         elif (event.type == MONSTER and subject != VOIDGRUB) or "inhibitor" in subject:

@@ -8,8 +8,8 @@ from lpc.games.league.kills import MULTI_KILLS, KillCaller
 from lpc.games.league.objectives import is_steal
 from lpc.games.league.places import SIZE
 from lpc.games.league.terms import BARON, BUILDING, ELDER, GAME_END, KILL, MONSTER, SPECIAL_KILL
-from lpc.games.narration import listed
-from lpc.games.plays import Play, capitalised, joined, plain_play
+from lpc.games.narration import capitalised, listed
+from lpc.games.plays import Play, joined, plain_play
 from lpc.records import Event, Match
 
 OTHER_WORDS = {

@@ -1,5 +1,6 @@
 """What a page tells of a match: its teams, its score over time, and its events as sentences."""
 
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -32,6 +33,7 @@ class MatchView:
         who = {key: evidence.get(key) for key in ("actor", "target", "team", "subject")}
         return told or plain_play(Event(0, str(evidence["type"]), **who), self.names).sentence  # type: ignore[arg-type]
 
+    @cached_property
     def states(self) -> list[tuple[float, Any, str | None]]:
         """Each time at which the score or the period changes, with both."""
         changes = [next(run) for _, run in groupby(self.plays, lambda p: (p.score, p.period))]
@@ -46,14 +48,14 @@ class MatchView:
 
     def as_json(self) -> dict[str, Any]:
         label, points = self.game.curve(self.match)
-        major = [play for play in self.plays if play.kind or play.is_key]
+        major = [play for play in self.plays if play.is_major]
         return {
             "sides": [team.spoken for team in self.match.teams]
             if len(self.match.teams) == 2
             else [],
             "scoreName": self.game.score_name,
             "start": self.start,
-            "states": self.states(),
+            "states": self.states,
             "curve": {"label": label, "points": [(self.recorded(t), lead) for t, lead in points]},
             "map": self.game.map_of(self.match) if any(play.position for play in major) else {},
             "plays": [
@@ -74,8 +76,8 @@ class MatchView:
         events = {(time, words): True for time, words in evidence if time is not None}
         for play in self.plays:
             if start - LEAD_IN_SECONDS <= (time := self.recorded(play.event.clock)) < end:
-                events.setdefault((time, play.sentence), bool(play.kind or play.is_key))
-        scores = [score for time, score, _ in self.states() if time <= start]
+                events.setdefault((time, play.sentence), play.is_major)
+        scores = [score for time, score, _ in self.states if time <= start]
         return {
             "events": [(*event, stands_out) for event, stands_out in sorted(events.items())],
             "score": scores[-1] if scores else None,
